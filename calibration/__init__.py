@@ -1,0 +1,1 @@
+"""Geometry as pure functions: the mapping between sensors, and the ground plane."""
