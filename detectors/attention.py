@@ -1,0 +1,157 @@
+"""Decides where the detector looks in each frame, within a cap on its work."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from detectors.boxes import Box, Detections
+from detectors.foreground.motion import MotionModel
+from detectors.ground import GroundLearner
+from detectors.pixels import Pixels
+from detectors.regions import Region
+from detectors.sweep import Sweep
+from detectors.tracking.tracker import START_SCORE
+from detectors.tracking.tracks import foot_of, size_of
+from detectors.view import THUMBNAIL_PX, View, fit_within
+
+# Network pixels for one frame, apart from the sweep: about sixteen people apart from each other.
+WORK_CAP_PX = 90_000
+MOTION_CAP_PX = 24_000
+# Motion in which nobody was found is left alone for this long.
+MOTION_REST_S = 0.25
+SMALLEST_BLOB_PX = 4
+MOST_BLOBS = 40
+# A sensor in which more than this share moves is looking at smoke or rain.
+SWAMPED_SHARE = 0.2
+# Extra margin, in person sizes: a moving patch or a cut box may be only part of someone.
+MOTION_SLACK, LEAD_SLACK = 0.2, 0.35
+SLACK_PER_UNSEEN_S = 0.3
+MOST_LEADS = 3
+
+
+class Attention:
+    """Proposes regions for a view of one size.
+
+    `is_armed` says whether a normalised box touches an armed zone.
+    """
+
+    def __init__(self, view: View, ground: GroundLearner, is_armed: Callable[[Box], bool]) -> None:
+        self.size_wh = view.size_wh
+        self._ground, self._is_armed = ground, is_armed
+        self._sweep = Sweep(view.size_wh, view.time_s)
+        self._motion: dict[str, MotionModel] = {}
+        thumbnail_wh = fit_within(view.size_wh, THUMBNAIL_PX)
+        self._shrink = THUMBNAIL_PX / max(view.size_wh)
+        self._looked_s = np.full(thumbnail_wh[::-1], -np.inf)
+        self._leads: list[Box] = []
+
+    def propose(self, view: View, expected: Sequence[tuple[Box, float]]) -> list[Region]:
+        """Regions for motion in armed zones, then tracks, then the rest, and the sweep's tiles.
+
+        `expected` holds each track's predicted box, and the time for which it has gone unseen.
+        """
+        tracks = [
+            Region.around(box, size_of(box), self.size_wh, SLACK_PER_UNSEEN_S * unseen_s)
+            for box, unseen_s in sorted(expected, key=lambda item: -item[1])
+        ]
+        leads = [Region.around(box, size_of(box), self.size_wh, LEAD_SLACK) for box in self._leads]
+        armed, elsewhere = self._motion_regions(view, [box for box, _ in expected])
+        chosen: list[Region] = []
+        for region in armed + tracks + leads:
+            _add_within_cap(chosen, region)
+        looked_at = armed + [region for region in elsewhere if _add_within_cap(chosen, region)]
+        for region in looked_at:
+            self._looked_s[self._cells(region.box_xyxy)] = view.time_s
+        return chosen + self._sweep.due(view.time_s)
+
+    def follow_up(self, cut: Detections, whole: Detections) -> None:
+        """Next frame, look again at whoever was cut by a region's edge and not seen whole."""
+        cut = cut[cut.scores >= START_SCORE].outside(whole)
+        self._leads = [tuple(box) for box in cut.boxes_xyxy[:MOST_LEADS].tolist()]
+
+    def _motion_regions(self, view: View, tracked: list[Box]) -> tuple[list[Region], list[Region]]:
+        """Regions on untracked motion, inside and outside armed zones, longest waiting first."""
+        ranked = []
+        for box in self._moving_boxes(view, tracked):
+            rows, columns = self._cells(box)
+            middle = (rows.start + rows.stop - 1) // 2, (columns.start + columns.stop - 1) // 2
+            looked_s = float(self._looked_s[middle])
+            if view.time_s - looked_s >= MOTION_REST_S:
+                width, height = self.size_wh
+                normalised = box[0] / width, box[1] / height, box[2] / width, box[3] / height
+                ranked.append((not self._is_armed(normalised), looked_s, box[1] - box[3], box))
+        groups: tuple[list[Region], list[Region]] = [], []
+        spent_px = 0.0
+        for unarmed, _, _, box in sorted(ranked):
+            if spent_px >= MOTION_CAP_PX:
+                break
+            spent_px += _add(groups[unarmed], self._region_for_motion(box))
+        return groups
+
+    def _region_for_motion(self, box: Box) -> Region:
+        """Scale a moving patch by the ground plane where it is known, and else by its height."""
+        left, top, right, bottom = box
+        if adult_px := self._ground.height_px(foot_of(box), self.size_wh):
+            missing = max(1 - (bottom - top) / adult_px, 0.0)
+            region = Region.around(box, adult_px, self.size_wh, max(MOTION_SLACK, missing / 2))
+            if region.cost_px <= MOTION_CAP_PX:
+                return region
+        person_px = max((bottom - top) * 1.15, (right - left) / 3)
+        return Region.around(box, person_px, self.size_wh, MOTION_SLACK)
+
+    def _moving_boxes(self, view: View, tracked: list[Box]) -> list[Box]:
+        masks = self._masks(view)
+        moving = [cv2.countNonZero(mask) for mask in masks]
+        swamped = max(min(moving), SWAMPED_SHARE * self._looked_s.size)
+        boxes = []
+        for mask, area in zip(masks, moving, strict=True):
+            if not SMALLEST_BLOB_PX <= area <= swamped:
+                continue
+            for left, top, right, bottom in tracked:
+                reach = 0.2 * (bottom - top)
+                mask[
+                    self._cells((left - reach, top - reach / 2, right + reach, bottom + reach / 2))
+                ] = 0
+            outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+            blobs = sorted(map(cv2.boundingRect, outlines), key=lambda blob: -blob[2] * blob[3])
+            grow = 1 / self._shrink
+            boxes += [
+                (x * grow, y * grow, (x + w) * grow, (y + h) * grow)
+                for x, y, w, h in blobs[:MOST_BLOBS]
+                if w * h >= SMALLEST_BLOB_PX
+            ]
+        return boxes
+
+    def _masks(self, view: View) -> list[Pixels]:
+        masks = []
+        for sensor, layer in (("rgb", view.rgb), ("thermal", view.thermal)):
+            if layer:
+                thumbnail = layer.thumbnail()
+                if sensor not in self._motion:
+                    self._motion[sensor] = MotionModel(thumbnail, view.time_s)
+                masks.append(self._motion[sensor].update(thumbnail, layer.gain, view.time_s))
+        return masks
+
+    def _cells(self, box: Box) -> tuple[slice, slice]:
+        """The rows and columns of the thumbnail that a box covers."""
+        left, top, right, bottom = (max(round(edge * self._shrink), 0) for edge in box)
+        return slice(top, bottom), slice(left, right)
+
+
+def _add(regions: list[Region], region: Region) -> float:
+    """Add a region, joined to a neighbour if that is cheaper, and return the added cost."""
+    for index, other in enumerate(regions):
+        if joined := other.joined(region):
+            regions[index] = joined
+            return joined.cost_px - other.cost_px
+    regions.append(region)
+    return region.cost_px
+
+
+def _add_within_cap(regions: list[Region], region: Region) -> bool:
+    """Add a region unless the cap has been reached; only the last one added can overshoot it."""
+    if sum(other.cost_px for other in regions) >= WORK_CAP_PX:
+        return False
+    _add(regions, region)
+    return True

@@ -1,0 +1,1 @@
+"""The convolutional detector, run by ONNX Runtime."""

@@ -1,0 +1,56 @@
+"""How pixels are prepared for the network, in training and live alike."""
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.homography import Matrix, Size
+
+Pixels = NDArray[Any]
+
+# People are often the hottest thousandth of a thermal picture, so little is clipped at the top.
+BLACK_QUANTILE, WHITE_QUANTILE = 0.005, 0.999
+# Caps the gain, so that a blank wall does not become a picture of its own noise.
+MINIMUM_SPAN = 40
+# Bilinear sampling aliases when it shrinks a picture further than this.
+OVERSAMPLE_BELOW = 0.55
+
+_LEVELS = np.arange(256)
+_CENTRES_TO_EDGES = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
+_EDGES_TO_CENTRES = {n: np.array([[n, 0, -0.5], [0, n, -0.5], [0, 0, 1]]) for n in (1, 2)}
+
+
+def to_eight_bits(picture: Pixels) -> Pixels:
+    """Stretch a deeper picture, such as raw thermal, over its own range."""
+    if picture.dtype == np.uint8:
+        return picture
+    return cv2.normalize(picture, np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+
+
+def measure_levels(picture: Pixels) -> tuple[int, float]:
+    """The black level and the gain that give an 8-bit picture its full contrast."""
+    counts = cv2.calcHist([picture.reshape(len(picture), -1)], [0], None, [256], [0, 256]).cumsum()
+    black, white = counts.searchsorted([counts[-1] * BLACK_QUANTILE, counts[-1] * WHITE_QUANTILE])
+    return int(black), 255 / max(int(white - black), MINIMUM_SPAN)
+
+
+def levels_table(black: int, gain: float) -> Pixels:
+    """The look-up table (256,) for levels from `measure_levels`."""
+    table: Pixels = ((_LEVELS - black) * gain).clip(0, 255).astype(np.uint8)
+    return table
+
+
+def warp(picture: Pixels, matrix: Matrix, size_wh: Size) -> Pixels:
+    """Map a picture by a homography on pixel edges. What lies outside the picture is zero."""
+    (a, b, _), (c, d, _), (e, f, g) = matrix.tolist()
+    factor = 2 if math.sqrt(abs(a * d - b * c)) < OVERSAMPLE_BELOW * abs(g) else 1
+    on_centres = _EDGES_TO_CENTRES[factor] @ matrix @ _CENTRES_TO_EDGES
+    size = (size_wh[0] * factor, size_wh[1] * factor)
+    if (e, f, g) == (0, 0, 1):
+        warped = cv2.warpAffine(picture, on_centres[:2], size)
+    else:
+        warped = cv2.warpPerspective(picture, on_centres, size)
+    return cv2.resize(warped, size_wh, interpolation=cv2.INTER_AREA) if factor > 1 else warped

@@ -1,0 +1,104 @@
+"""Regions: the parts of a view that the detector is shown, each at its own scale."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+from calibration.homography import Size
+from detectors.boxes import Box
+
+# The size that a person is scaled to. Larger gains little accuracy and costs its square.
+PERSON_PX = 56
+# The network saw nobody enlarged much beyond this in training.
+MAXIMUM_SCALE = 2.0
+# Regions are whole cells of the network's output.
+CELL_PX = 8
+# One scale can stand in for another within this ratio.
+SCALE_TOLERANCE = 1.45
+
+SWEEP_SIDE_PX = 640
+SWEEP_MAXIMUM_SCALE = 1.5
+SWEEP_STEP = 2.5
+SWEEP_TILE_WH = (224, 192)
+SWEEP_OVERLAP_WH = (16, 32)
+# The network is sure of people up to this size, so the coarsest scale fits the view within it.
+LARGEST_PERSON_PX = 130
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A box in view pixels, and the number of network pixels to each of them."""
+
+    box_xyxy: Box
+    scale: float
+
+    @classmethod
+    def around(cls, box_xyxy: Box, person_px: float, view_wh: Size, slack: float = 0.0) -> Self:
+        """The region for a person of size `person_px` in or near a box.
+
+        `slack` widens the margin, in person sizes, when their place is uncertain.
+        """
+        scale = min(PERSON_PX / max(person_px, 1.0), MAXIMUM_SCALE)
+        margin = (0.3 + slack) * PERSON_PX / scale
+        spans = []
+        for low, high, limit in zip(box_xyxy[:2], box_xyxy[2:], view_wh, strict=True):
+            cells = max(round((high - low + 2 * margin) * scale / CELL_PX), 1)
+            span = min(cells * CELL_PX / scale, limit)
+            start = min(max((low + high - span) / 2, 0), limit - span)
+            spans.append((start, start + span))
+        (left, right), (top, bottom) = spans
+        return cls((left, top, right, bottom), scale)
+
+    @property
+    def size_wh(self) -> Size:
+        """The region's size in the network's input."""
+        left, top, right, bottom = self.box_xyxy
+        cells = self.scale / CELL_PX
+        return (
+            max(round((right - left) * cells), 1) * CELL_PX,
+            max(round((bottom - top) * cells), 1) * CELL_PX,
+        )
+
+    @property
+    def cost_px(self) -> float:
+        left, top, right, bottom = self.box_xyxy
+        return (right - left) * (bottom - top) * self.scale**2
+
+    def joined(self, other: Self) -> Self | None:
+        """One region that does the work of both for no more than their cost, if there is one."""
+        low, high = sorted((self.scale, other.scale))
+        if high > low * SCALE_TOLERANCE:
+            return None
+        (l1, t1, r1, b1), (l2, t2, r2, b2) = self.box_xyxy, other.box_xyxy
+        union = type(self)(
+            (min(l1, l2), min(t1, t2), max(r1, r2), max(b1, b2)), math.sqrt(low * high)
+        )
+        return union if union.cost_px <= self.cost_px + other.cost_px else None
+
+
+def sweep_scale(view_wh: Size) -> float:
+    """The scale at which the smallest people are looked for."""
+    return min(SWEEP_SIDE_PX / max(view_wh), SWEEP_MAXIMUM_SCALE)
+
+
+def whole_view(view_wh: Size, finest_scale: float, step: float = SWEEP_STEP) -> list[Region]:
+    """The whole view at every scale, down to the one where a person who fills it is found."""
+    scales = [finest_scale]
+    while min(view_wh) * scales[-1] > LARGEST_PERSON_PX:
+        scales.append(scales[-1] / step)
+    return [Region((0, 0, *view_wh), scale) for scale in scales]
+
+
+def sweep_tiles(view_wh: Size) -> list[Region]:
+    """The whole view at every scale, in overlapping tiles small enough to take one at a time."""
+    tiles = []
+    for level in whole_view(view_wh, sweep_scale(view_wh)):
+        axes = []
+        for length, tile, overlap in zip(view_wh, SWEEP_TILE_WH, SWEEP_OVERLAP_WH, strict=True):
+            shared = overlap / level.scale
+            count = max(math.ceil((length - shared) * level.scale / (tile - overlap) - 1e-6), 1)
+            pitch = (length - shared) / count
+            axes.append([(i * pitch, (i + 1) * pitch + shared) for i in range(count)])
+        tiles += [Region((x[0], y[0], x[1], y[1]), level.scale) for x, y in product(*axes)]
+    return tiles

@@ -1,0 +1,59 @@
+"""What the tracker reports."""
+
+from dataclasses import dataclass
+
+from calibration.homography import Size
+from detectors.boxes import Box
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One person at one time, in view pixels.
+
+    `unseen_s` is 0 when they were detected in this frame; otherwise the box is a prediction.
+    `came_from_xy` is where their feet were when last reported as seen, or first detected.
+    """
+
+    id: int
+    box_xyxy: Box
+    score: float
+    unseen_s: float
+    came_from_xy: Point
+
+    @property
+    def foot_xy(self) -> Point:
+        return foot_of(self.box_xyxy)
+
+    @property
+    def size_px(self) -> float:
+        return size_of(self.box_xyxy)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everyone in a view of `size_wh` pixels at one capture time."""
+
+    time_s: float
+    size_wh: Size
+    tracks: tuple[Track, ...]
+
+    @property
+    def seen(self) -> list[Track]:
+        return [track for track in self.tracks if track.unseen_s == 0]
+
+    def normalised(self, point_xy: Point) -> Point:
+        return point_xy[0] / self.size_wh[0], point_xy[1] / self.size_wh[1]
+
+    def normalised_box(self, box_xyxy: Box) -> Box:
+        return (*self.normalised(box_xyxy[:2]), *self.normalised(box_xyxy[2:]))
+
+
+def foot_of(box_xyxy: Box) -> Point:
+    return (box_xyxy[0] + box_xyxy[2]) / 2, box_xyxy[3]
+
+
+def size_of(box_xyxy: Box) -> float:
+    """A person's size: their height, or their length if they lie."""
+    return max(box_xyxy[2] - box_xyxy[0], box_xyxy[3] - box_xyxy[1])
