@@ -1,0 +1,1 @@
+"""Tracks in, alarms out. Nothing here sees a pixel."""

@@ -1,0 +1,1 @@
+"""Unusual behaviour, scored by a Markov chain over regions of the view."""
