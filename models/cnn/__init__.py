@@ -1,0 +1,1 @@
+"""Training for the convolutional detector. Needs the `train` extra."""
