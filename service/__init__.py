@@ -1,0 +1,1 @@
+"""All that touches the world, and the only place where the parts are wired together."""

@@ -1,0 +1,1 @@
+"""Recordings and live streams in, frame pairs out."""

@@ -1,0 +1,1 @@
+"""`site.yaml`: what it may say, and how it is read."""

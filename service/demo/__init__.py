@@ -1,0 +1,1 @@
+"""A simulated rail platform for `duskwatch demo`."""

@@ -1,0 +1,44 @@
+"""`duskwatch detect`: people in folders of still pictures."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from detectors.boxes import Detections
+from detectors.cnn.detector import CnnDetector
+from detectors.stills import detect_everywhere
+from detectors.view import FramePair, Picture, ViewMapper
+from models.datasets import Still, read_image
+
+PERSON_CATEGORY = 1
+
+
+def detect_stills(
+    stills: Iterable[Still], detector: CnnDetector
+) -> Iterator[tuple[Still, Detections]]:
+    """Each still's people, in the pixels of its colour picture, or else of its thermal one."""
+    for still in stills:
+        pair = FramePair(0.0, _picture(still.rgb, True), _picture(still.thermal, False))
+        yield still, detect_everywhere(detector, ViewMapper().map(pair))
+
+
+def coco_results(results: Iterable[tuple[Still, Detections]]) -> list[dict[str, Any]]:
+    return [
+        {
+            "image_id": still.image_id,
+            "category_id": PERSON_CATEGORY,
+            "bbox": [round(value, 2) for value in (left, top, right - left, bottom - top)],
+            "score": round(score, 4),
+        }
+        for still, found in results
+        for (left, top, right, bottom), score in zip(
+            found.boxes_xyxy.tolist(), found.scores.tolist(), strict=True
+        )
+    ]
+
+
+def _picture(path: Path | None, colour: bool) -> Picture | None:
+    if path is None:
+        return None
+    pixels = read_image(path, colour)
+    return Picture(pixels, (pixels.shape[1], pixels.shape[0]))

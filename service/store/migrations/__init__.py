@@ -1,0 +1,1 @@
+"""Alembic migrations. The store runs them each time it opens."""

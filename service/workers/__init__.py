@@ -1,0 +1,1 @@
+"""The processes that own the cameras, and their supervisor in the API process."""

@@ -1,0 +1,58 @@
+"""What crosses between the API process and a worker."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from service.cameras.live import Feed
+from service.config.site import CameraSettings
+from service.records import Alarm, CameraStatus, LiveFrame
+
+FAULT = "fault:"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A camera for a worker to watch, and where its incidents stood when it was last watched."""
+
+    name: str
+    settings: CameraSettings
+    feeds: list[Feed]
+    data: Path
+    people_by_incident: dict[str, int] = field(default_factory=dict)
+    unwatched_s: float = 0.0
+
+    def idle_status(self) -> CameraStatus:
+        sensors = list(self.settings.sources)
+        return CameraStatus(name=self.name, sensors=sensors, zones=self.settings.zones)
+
+
+@dataclass(frozen=True)
+class Report:
+    """An incident or a fault began, or a further person joined one."""
+
+    key: str
+    alarm: Alarm
+    snapshot: bytes | None = None
+
+
+@dataclass(frozen=True)
+class AllClear:
+    camera: str
+    key: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class FrameRequest:
+    number: int
+    camera: str
+
+
+@dataclass(frozen=True)
+class FrameReply:
+    number: int
+    frame: LiveFrame | None
+
+
+FromWorker = Report | AllClear | CameraStatus | FrameReply

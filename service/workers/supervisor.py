@@ -1,0 +1,155 @@
+"""Starts the workers, listens to them, and replaces any that dies or hangs."""
+
+import logging
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from multiprocessing.connection import Connection
+
+from detectors.view import Alignment
+from service.records import ASSUMED_REGISTERED, CameraStatus, LiveFrame, fault, now
+from service.store.alarms import AlarmStore
+from service.workers.messages import (
+    FAULT,
+    AllClear,
+    Assignment,
+    FrameReply,
+    FrameRequest,
+    FromWorker,
+    Report,
+)
+from service.workers.recorder import Recorder
+
+# A worker costs some 150 MB before its first camera, so small sites share one.
+CAMERAS_PER_WORKER = 4
+HUNG_AFTER_S, START_ALLOWANCE_S = 10.0, 60.0
+RESTART_AFTER_S = 1.0
+STOP_ALLOWANCE_S = 5.0
+MARK_WATCHED_EVERY_S = 2.0
+MOST_OPEN_REQUESTS = 128
+WORKER_FAULT = f"{FAULT}worker"
+log = logging.getLogger(__name__)
+
+
+def _start_worker(assignments: Sequence[Assignment], pipe: Connection) -> None:
+    from service.workers.worker import work  # keeps the detector out of the API process
+
+    work(assignments, pipe)
+
+
+class Supervisor:
+    """The API process's view of the cameras."""
+
+    def __init__(self, assignments: Sequence[Assignment], store: AlarmStore) -> None:
+        self._store, self.recorder = store, Recorder(store)
+        self._statuses = {assignment.name: assignment.idle_status() for assignment in assignments}
+        workers = min(-(-len(assignments) // CAMERAS_PER_WORKER), os.cpu_count() or 1)
+        self._threads = [
+            threading.Thread(target=self._supervise, args=(assignments[index::workers],))
+            for index in range(workers)
+        ] + [threading.Thread(target=self._keep_store_current)]
+        self._pipes: dict[str, Connection] = {}
+        self._requests: dict[int, Future[LiveFrame | None]] = {}
+        self._request_numbers = count()
+        self._sending = threading.Lock()
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        for incident in self._store.open_incidents():
+            if incident.camera not in self._statuses:
+                self.recorder.record(AllClear(incident.camera, incident.key, now()))
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join()
+
+    def has_camera(self, name: str) -> bool:
+        return name in self._statuses
+
+    def statuses(self) -> list[CameraStatus]:
+        faults: dict[str, list[str]] = {name: [] for name in self._statuses}
+        for incident in self._store.open_incidents():
+            if incident.key.startswith(FAULT) and incident.camera in faults:
+                faults[incident.camera].append(incident.alarm.reason)
+        return [s.model_copy(update={"faults": faults[s.name]}) for s in self._statuses.values()]
+
+    def request_frame(self, camera: str) -> Future[LiveFrame | None]:
+        """The caller must cancel a request that it gives up on."""
+        number, future = next(self._request_numbers), Future[LiveFrame | None]()
+        self._requests[number] = future
+        future.add_done_callback(lambda _: self._requests.pop(number))
+        with self._sending:
+            # Only a live worker is asked, so the pipe cannot fill and block the caller.
+            if (pipe := self._pipes.get(camera)) and len(self._requests) <= MOST_OPEN_REQUESTS:
+                with suppress(OSError):
+                    pipe.send(FrameRequest(number, camera))
+                    return future
+        future.set_result(None)
+        return future
+
+    def _supervise(self, assignments: Sequence[Assignment]) -> None:
+        spawn = multiprocessing.get_context("spawn")
+        while not self._stopping.is_set():
+            pipe, theirs = spawn.Pipe()
+            resumed = [self._resumed(assignment) for assignment in assignments]
+            process = spawn.Process(target=_start_worker, args=(resumed, theirs))
+            process.start()
+            theirs.close()
+            with suppress(EOFError, OSError):
+                self._listen(pipe)
+            with self._sending:
+                for assignment in assignments:
+                    self._pipes.pop(assignment.name, None)
+                pipe.close()
+            process.join(STOP_ALLOWANCE_S if self._stopping.is_set() else 0)
+            process.kill()
+            process.join()
+            if not self._stopping.is_set():
+                reason = "The process that watches this camera stopped, and is being restarted."
+                for assignment in assignments:
+                    self._statuses[assignment.name] = assignment.idle_status()
+                    self.recorder.record(Report(WORKER_FAULT, fault(assignment.name, reason)))
+                self._stopping.wait(RESTART_AFTER_S)
+
+    def _listen(self, pipe: Connection) -> None:
+        deadline_s = time.monotonic() + START_ALLOWANCE_S
+        while not self._stopping.is_set() and time.monotonic() < deadline_s:
+            if pipe.poll(0.2):
+                self._handle(pipe.recv(), pipe)
+                deadline_s = time.monotonic() + HUNG_AFTER_S
+
+    def _handle(self, message: FromWorker, pipe: Connection) -> None:
+        if isinstance(message, FrameReply):
+            with suppress(KeyError, InvalidStateError):  # the caller gave up
+                self._requests[message.number].set_result(message.frame)
+        elif isinstance(message, CameraStatus):
+            before, self._statuses[message.name] = self._statuses[message.name], message
+            self._pipes[message.name] = pipe
+            if message.live and not before.live:
+                self.recorder.record(AllClear(message.name, WORKER_FAULT, now()))
+            if message.alignment == Alignment.ASSUMED != before.alignment:
+                log.info("%s: %s", message.name, ASSUMED_REGISTERED)
+        else:
+            self.recorder.record(message)
+
+    def _resumed(self, assignment: Assignment) -> Assignment:
+        own = [i for i in self._store.open_incidents() if i.camera == assignment.name]
+        watched_at = min(
+            (i.watched_at for i in own if i.alarm.kind != "fault"), default=time.time()
+        )
+        people = {incident.key: incident.alarm.people for incident in own}
+        unwatched_s = abs(time.time() - watched_at)
+        return replace(assignment, people_by_incident=people, unwatched_s=unwatched_s)
+
+    def _keep_store_current(self) -> None:
+        while not self._stopping.wait(MARK_WATCHED_EVERY_S):
+            self.recorder.flush([s.name for s in self._statuses.values() if s.live])
