@@ -1,5 +1,6 @@
 """Decides where the detector looks in each frame, within a cap on its work."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -12,12 +13,14 @@ from detectors.pixels import Pixels
 from detectors.regions import Region
 from detectors.sweep import Sweep
 from detectors.tracking.tracker import START_SCORE
-from detectors.tracking.tracks import foot_of, size_of
+from detectors.tracking.tracks import Expectation, foot_of, size_of
 from detectors.view import THUMBNAIL_PX, View, fit_within
 
 # Network pixels for one frame, apart from the sweep: about sixteen people apart from each other.
 WORK_CAP_PX = 90_000
 MOTION_CAP_PX = 24_000
+# Settled tracks are detected again this often, all together; the filter carries them in between.
+RECHECK_S = 0.2
 # Motion in which nobody was found is left alone for this long.
 MOTION_REST_S = 0.25
 SMALLEST_BLOB_PX = 4
@@ -45,18 +48,24 @@ class Attention:
         self._shrink = THUMBNAIL_PX / max(view.size_wh)
         self._looked_s = np.full(thumbnail_wh[::-1], -np.inf)
         self._leads: list[Box] = []
+        self._beat: int | None = None
 
-    def propose(self, view: View, expected: Sequence[tuple[Box, float]]) -> list[Region]:
-        """Regions for motion in armed zones, then tracks, then the rest, and the sweep's tiles.
-
-        `expected` holds each track's predicted box, and the time for which it has gone unseen.
-        """
+    def propose(self, view: View, expected: Sequence[Expectation]) -> list[Region]:
+        """Regions for motion in armed zones, then tracks, then the rest, and the sweep's tiles."""
+        beat = math.floor(view.time_s / RECHECK_S + 0.01)
+        on_the_beat, self._beat = beat != self._beat, beat
         tracks = [
-            Region.around(box, size_of(box), self.size_wh, SLACK_PER_UNSEEN_S * unseen_s)
-            for box, unseen_s in sorted(expected, key=lambda item: -item[1])
+            Region.around(
+                e.box_xyxy,
+                size_of(e.box_xyxy),
+                self.size_wh,
+                SLACK_PER_UNSEEN_S * max(e.unseen_s - RECHECK_S, 0),
+            )
+            for e in sorted(expected, key=lambda e: -e.unseen_s)
+            if on_the_beat or not e.settled
         ]
         leads = [Region.around(box, size_of(box), self.size_wh, LEAD_SLACK) for box in self._leads]
-        armed, elsewhere = self._motion_regions(view, [box for box, _ in expected])
+        armed, elsewhere = self._motion_regions(view, [e.box_xyxy for e in expected])
         chosen: list[Region] = []
         for region in armed + tracks + leads:
             _add_within_cap(chosen, region)

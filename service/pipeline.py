@@ -46,6 +46,7 @@ class Pipeline:
         self._mapper = ViewMapper(settings.calibration)
         self._tracker = Tracker()
         self._attention: Attention | None = None
+        self._alarming: frozenset[int] = frozenset()
 
     def step(self, pair: FramePair) -> Analysis:
         view = self._mapper.map(pair)
@@ -60,8 +61,9 @@ class Pipeline:
         findings = [finding for rule in self._rules for finding in rule.check(scene)]
         if self.behaviour:
             findings += self.behaviour.check(scene, {finding.track.id for finding in findings})
-        alarming = frozenset(finding.track.id for finding in findings)
-        return Analysis(view, scene, alarming, self._incidents.update(findings, view.time_s))
+        coasting = {track.id for track in scene.tracks if track.unseen_s}
+        self._alarming = self._alarming & coasting | {finding.track.id for finding in findings}
+        return Analysis(view, scene, self._alarming, self._incidents.update(findings, view.time_s))
 
     def _is_armed(self, normalised_box: Box) -> bool:
         return any(rule.zone.touches(normalised_box) for rule in self._rules)

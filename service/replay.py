@@ -49,7 +49,7 @@ def replay(
     on_progress: Callable[[float, float | None], None] = lambda done_s, total_s: None,
 ) -> Summary:
     """Write the results to `out`. They are kept however the recording, or the run, ends."""
-    if not all(source.path for source in settings.sources.values()):
+    if settings.files != settings.sources:
         raise InputError("`run` replays recordings; watch a live stream with `duskwatch serve`")
     recording = Recording(settings.sources, settings.fps, threads)
     pipeline, summary = Pipeline(settings, detector), Summary(camera=name)

@@ -15,8 +15,6 @@ import uvicorn
 from service.api.access import Access, stored_token
 from service.api.app import create_app
 from service.api.guards import LARGEST_BODY_BYTES
-from service.cameras.live import feeds_of
-from service.cameras.recordings import Recording
 from service.config.site import Site
 from service.errors import InputError
 from service.store.alarms import AlarmStore
@@ -27,12 +25,13 @@ TOKEN_VARIABLE = "DUSKWATCH_TOKEN"
 
 
 def serve_site(site: Site, data: Path, host: str, port: int) -> None:
-    for settings in site.cameras.values():  # a file, unlike a camera, will not come back by itself
-        Recording(
-            {key: source for key, source in settings.sources.items() if source.path}, settings.fps
-        )
-    assignments = [Assignment(name, s, feeds_of(s), data) for name, s in site.cameras.items()]
-    serve(assignments, data, host, port)
+    for settings in site.cameras.values():
+        # A bad file, unlike a camera that is down, will not mend itself, so it stops the start.
+        if settings.files:
+            from service.cameras.recordings import Recording
+
+            Recording(settings.files, settings.fps)
+    serve([Assignment(name, each, data) for name, each in site.cameras.items()], data, host, port)
 
 
 def serve(

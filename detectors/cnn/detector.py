@@ -18,7 +18,7 @@ from detectors.view import Alignment, Layer, View
 # A box that comes this close to a region's edge, in network pixels, may go on beyond it.
 EDGE_PX = 2.0
 # Larger batches of regions are run in parts, which bounds memory and stays in the cache.
-INPUT_LIMIT_PX = 150_000
+INPUT_LIMIT_PX = 64_000
 # Scores are scaled down towards the ends of the range of sizes that the network was trained on.
 TRUST_BY_SIZE_PX = ((8, 14, 24, 120, 190), (0.5, 0.85, 1.0, 1.0, 0.6))
 

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from calibration.homography import Size
 from detectors.boxes import Box, Detections, Floats, iou, lengths, share_inside
 from detectors.tracking.kalman import BoxFilter
-from detectors.tracking.tracks import Point, Scene, Track, foot_of, size_of
+from detectors.tracking.tracks import Expectation, Point, Scene, Track, foot_of, size_of
 
 # Scores. A weak detection can carry a track on, but cannot start one.
 WEAK_SCORE = 0.15
@@ -18,6 +18,7 @@ START_SCORE = 0.33
 # Posts and signs score as high as faint people do, so what has never moved must score higher.
 CONFIRM_MOVING_SCORE, CONFIRM_STILL_SCORE = 0.42, 0.55
 CONFIRM_HITS = 3
+SETTLED_HITS = 4
 MOVED_BODY_SIZES = 0.3
 # A track whose detections average less than this has stuck to the background.
 KEEP_SCORE = 0.22
@@ -27,7 +28,7 @@ TIME_TO_LIVE_S = 2.0
 CANDIDATE_TIME_TO_LIVE_S = 0.25
 CANDIDATE_TRIAL_S = 1.5
 # A prediction older than this is kept for association but no longer reported.
-REPORTED_UNSEEN_S = 0.35
+REPORTED_UNSEEN_S = 0.45
 
 MATCH_IOU = 0.25
 # A strong detection that overlaps no track may still be one that jumped this far, in body sizes.
@@ -75,8 +76,8 @@ class Tracker:
         self._time_s = -math.inf
         self._size_wh = (0, 0)
 
-    def predict(self, time_s: float, size_wh: Size) -> list[tuple[Box, float]]:
-        """Where each track and candidate should now be, and for how long it has gone unseen."""
+    def predict(self, time_s: float, size_wh: Size) -> list[Expectation]:
+        """Where each track and candidate should now be."""
         elapsed_s = time_s - self._time_s
         if size_wh != self._size_wh or elapsed_s > 2 * TIME_TO_LIVE_S:
             self._followed = []
@@ -84,7 +85,10 @@ class Tracker:
         for followed in self._followed:
             followed.filter.predict(elapsed_s)
         self._followed = [f for f in self._followed if size_of(self._clipped(f)) >= 2]
-        return [(f.filter.box_xyxy, time_s - f.seen_s) for f in self._followed]
+        return [
+            Expectation(f.filter.box_xyxy, time_s - f.seen_s, f.hits >= SETTLED_HITS)
+            for f in self._followed
+        ]
 
     def update(self, detections: Detections) -> Scene:
         """Take in this frame's detections, and report the confirmed tracks."""

@@ -31,6 +31,15 @@ class Track:
         return size_of(self.box_xyxy)
 
 
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    """Where a track or a candidate should be. It is `settled` once its velocity is known."""
+
+    box_xyxy: Box
+    unseen_s: float
+    settled: bool
+
+
 @dataclass(frozen=True)
 class Scene:
     """Everyone in a view of `size_wh` pixels at one capture time."""

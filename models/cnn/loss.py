@@ -1,4 +1,7 @@
-"""Quality focal loss and GIoU, on cells chosen by task-aligned assignment (Feng et al. 2021)."""
+"""Cross-entropy and GIoU, on cells chosen by task-aligned assignment (Feng et al. 2021).
+
+A focal weight is left out on purpose: it squeezes people and posts into the same middling scores.
+"""
 
 from collections.abc import Sequence
 
@@ -23,8 +26,7 @@ def stack_boxes(boxes_xyxy: Sequence[Floats]) -> Tensor:
 
 def detection_loss(logits: Tensor, distances: Tensor, people: Tensor, ignored: Tensor) -> Tensor:
     """The loss of the network's two outputs against boxes from `stack_boxes`."""
-    rows, columns = torch.meshgrid(*map(torch.arange, logits.shape[2:]), indexing="ij")
-    centres = (torch.stack([columns, rows], -1).reshape(-1, 2) + 0.5) * STRIDE_PX
+    centres = _centres(logits)
     logits, distances = logits.flatten(1), distances.flatten(2).transpose(1, 2)
     boxes = torch.cat([centres - distances[..., :2], centres + distances[..., 2:]], -1)
     with torch.no_grad():
@@ -33,9 +35,21 @@ def detection_loss(logits: Tensor, distances: Tensor, people: Tensor, ignored: T
         judged = positive | ~_covers(ignored, centres).any(1)
         targets = people.gather(1, owner[..., None].expand(-1, -1, 4))[positive]
     entropy = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
-    focal = (entropy * (logits.sigmoid() - quality).square())[judged].sum()
     misfit = ((1 - _overlap(boxes[positive], targets)[1]) * quality[positive]).sum()
-    return (focal + BOX_WEIGHT * misfit) / quality.sum().clamp(min=1)
+    return (entropy[judged].sum() + BOX_WEIGHT * misfit) / quality.sum().clamp(min=1)
+
+
+def worst_mistakes(logits: Tensor, people: Tensor, ignored: Tensor) -> tuple[Tensor, Tensor]:
+    """Each example's highest score outside every box (batch,), and where it is (batch, 2)."""
+    centres = _centres(logits)
+    background = ~_covers(torch.cat([people, ignored], 1), centres).any(1)
+    scores, cells = (logits.detach().flatten(1).sigmoid() * background).max(1)
+    return scores, centres[cells]
+
+
+def _centres(logits: Tensor) -> Tensor:
+    rows, columns = torch.meshgrid(*map(torch.arange, logits.shape[2:]), indexing="ij")
+    return (torch.stack([columns, rows], -1).reshape(-1, 2) + 0.5) * STRIDE_PX
 
 
 def _assign(

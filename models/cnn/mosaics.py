@@ -1,8 +1,9 @@
 """Training inputs: tiles of several pictures side by side, as the live detector packs them."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from random import Random
@@ -27,7 +28,22 @@ EMPTY_SHARE = 0.2
 LYING_SHARE = 0.05
 # A colour frame darker than this hides its people, so it is never shown without its thermal.
 DAYLIGHT_LEVEL = 45
+# Background that the network took for a person is shown again, in this share of tiles. It waits
+# some hundred steps first, and the showings are limited because a few people are unlabelled.
+MISTAKE_SHARE = 0.2
+MISTAKES_WAITING, MOST_SHOWINGS = 1000, 5
 CACHED_PICTURES = 12_000  # about 4 GB
+
+
+@dataclass(frozen=True)
+class _Spot:
+    """A place in a picture at one scale, and the draw that decides which sensors show it."""
+
+    still: Still
+    scale: float
+    centre_xy: Floats
+    draw: float
+    showings: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,6 +53,8 @@ class Example:
     pixels: Pixels
     people_xyxy: Floats
     ignored_xyxy: Floats
+    # Each tile's (left, top, width, height), what it shows, and the matrix that put it there.
+    origins: list[tuple[tuple[int, int, int, int], _Spot, Floats]]
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,8 @@ class _Tile:
     people_xyxy: Floats
     ignored_xyxy: Floats
     daylight: bool
+    spot: _Spot
+    matrix: Floats
 
 
 class _Mix(NamedTuple):
@@ -80,14 +100,15 @@ class Mosaics:
         self._empty_photographs = [
             s for s in everything if s.rgb and not len(s.people_xyxy) + len(s.ignored_xyxy)
         ]
+        self._mistakes: deque[_Spot] = deque(maxlen=4 * MISTAKES_WAITING)
         self._thermal = [still for still in everything if still.thermal]
 
     def example(self) -> Example:
         pixels = np.zeros((SIDE_PX, SIDE_PX, 4), np.uint8)
-        people, ignored = [], []
+        people, ignored, origins = [], [], []
         for left, top, width, height in self._layout():
-            (stills,) = self._random.choices(self._sets, self._weights)
-            tile = self._cut(self._random.choice(stills), width, height, EMPTY_SHARE)
+            tile = self._next_tile(width, height)
+            origins.append(((left, top, width, height), tile.spot, tile.matrix))
             rgb, thermal = self._mix_sensors(tile, width, height)
             target = pixels[top : top + height, left : left + width]
             if rgb is not None:
@@ -97,7 +118,26 @@ class Mosaics:
             corner = np.array((left, top, left, top))
             people.append(tile.people_xyxy + corner)
             ignored.append(tile.ignored_xyxy + corner)
-        return Example(pixels, np.concatenate(people), np.concatenate(ignored))
+        return Example(pixels, np.concatenate(people), np.concatenate(ignored), origins)
+
+    def note_mistake(self, example: Example, x: float, y: float) -> None:
+        """Show the background at this point of an example again later, differently cut."""
+        for (left, top, width, height), spot, matrix in example.origins:
+            inside = left <= x < left + width and top <= y < top + height
+            if inside and spot.showings < MOST_SHOWINGS:
+                centre = np.linalg.solve(matrix, (x - left, y - top, 1))[:2]
+                self._mistakes.append(replace(spot, centre_xy=centre, showings=spot.showings + 1))
+
+    def _next_tile(self, width: int, height: int) -> _Tile:
+        random = self._random
+        if len(self._mistakes) > MISTAKES_WAITING and random.random() < MISTAKE_SHARE:
+            spot = self._mistakes.popleft()
+            offset = np.array([random.uniform(-0.2, 0.2) * side for side in (width, height)])
+            scale = spot.scale * 2 ** random.uniform(-0.25, 0.25)
+            moved = replace(spot, scale=scale, centre_xy=spot.centre_xy + offset / scale)
+            return self._cut(spot.still, width, height, moved)
+        (stills,) = random.choices(self._sets, self._weights)
+        return self._cut(random.choice(stills), width, height, EMPTY_SHARE)
 
     def _layout(self) -> list[tuple[int, int, int, int]]:
         """Tiles as (left, top, width, height): one, or two columns that may each be halved."""
@@ -117,7 +157,7 @@ class Mosaics:
         self, tile: _Tile, width: int, height: int
     ) -> tuple[Pixels | None, Pixels | None]:
         """Drop, blind, fake or mismatch a sensor, so that a person in either one counts."""
-        random, draw = self._random, self._random.random()
+        random, draw = self._random, tile.spot.draw
         if tile.rgb is None:
             mix = self._mix_thermal(tile, draw, width, height)
         elif tile.thermal is None:
@@ -150,8 +190,8 @@ class Mosaics:
             return _Mix(rgb, other.thermal if is_empty else None)
         return _Mix(rgb, None, 0.6 if draw < 0.58 else 0.0)
 
-    def _cut(self, still: Still, width: int, height: int, empty_share: float) -> _Tile:
-        """A tile around one of the picture's people, or from anywhere in it."""
+    def _cut(self, still: Still, width: int, height: int, where: _Spot | float) -> _Tile:
+        """A tile at a given spot; or, given a chance, from anywhere, else around a person."""
         random = self._random
         rgb, brightness = _load(still.rgb, True) if still.rgb else (None, 0.0)
         thermal = _load(still.thermal, False)[0] if still.thermal else None
@@ -163,7 +203,9 @@ class Mosaics:
         size = np.array((height, width) if lying else (width, height))
         extent = np.array(reference.shape[1::-1])
         people, ignored = _set_aside_close_ups(still, extent)
-        scale, centre = self._choose_view(people, extent, size, empty_share)
+        if not isinstance(where, _Spot):
+            where = _Spot(still, *self._choose_view(people, extent, size, where), random.random())
+        scale, centre = where.scale, where.centre_xy
 
         stretch = 2 ** random.uniform(-0.15, 0.15)
         scales = np.array((scale * stretch, scale / stretch))
@@ -195,6 +237,8 @@ class Mosaics:
             people,
             ignored[areas(ignored) > 0],
             brightness > DAYLIGHT_LEVEL,
+            where,
+            matrix,
         )
 
     def _choose_view(

@@ -1,6 +1,5 @@
 """Trains the person network and exports it as ONNX."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -9,17 +8,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.cnn.loss import detection_loss, stack_boxes
+from models.cnn.export import export
+from models.cnn.loss import detection_loss, stack_boxes, worst_mistakes
 from models.cnn.mosaics import Mosaics
 from models.cnn.network import PersonNetwork
 from models.datasets import DatasetError, Still
 
 BATCH = 24
+MISTAKES_PER_BATCH = 14
 # The trunk learns more slowly than the new layers, so that it keeps what ImageNet taught it.
 TRUNK_RATE, HEAD_RATE = 1.2e-3, 2e-3
 WEIGHT_DECAY = 0.05
 WARM_UP_STEPS = 100
 CHECKPOINT_STEPS = 500
+RANGE_SAMPLES = 200
 
 
 def _optimiser(network: PersonNetwork) -> torch.optim.AdamW:
@@ -93,7 +95,7 @@ def train(
             partial = checkpoint.with_suffix(".partial")
             torch.save(state | {"done": step}, partial)
             partial.replace(checkpoint)
-    export(network.state_dict(), out)
+    export(network.state_dict(), (mosaics.example().pixels for _ in range(RANGE_SAMPLES)), out)
     checkpoint.unlink(missing_ok=True)
 
 
@@ -104,24 +106,7 @@ def _batch_loss(network: PersonNetwork, mosaics: Mosaics) -> Tensor:
         logits, distances = network(pixels)
     people = stack_boxes([example.people_xyxy for example in batch])
     ignored = stack_boxes([example.ignored_xyxy for example in batch])
+    scores, places = worst_mistakes(logits, people, ignored)
+    for index in scores.topk(MISTAKES_PER_BATCH).indices.tolist():
+        mosaics.note_mistake(batch[index], *places[index].tolist())
     return detection_loss(logits, distances, people, ignored)
-
-
-def export(weights: dict[str, Tensor], out: Path) -> None:
-    """Write the network as ONNX, for inputs of any height and width that are multiples of 32."""
-    network = PersonNetwork(pretrained=False)
-    network.load_state_dict(weights)
-    sides = {"pixels": {1: "height", 2: "width"}}
-    cells = {name: {2: "rows", 3: "columns"} for name in ("logits", "distances")}
-    # The newer exporter records stack traces, with this machine's paths, in the model file.
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network.eval(),
-            (torch.zeros(1, 64, 64, 4, dtype=torch.uint8),),
-            out,
-            input_names=list(sides),
-            output_names=list(cells),
-            dynamic_axes=sides | cells,
-            opset_version=17,
-            dynamo=False,
-        )

@@ -47,15 +47,22 @@ class Converter:
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         size_wh = frame.width, frame.height
-        if self._sensor == "rgb":
-            layout = "rgb24"
-        else:
-            layout = "gray16le" if frame.format.components[0].bits > 8 else "gray"
-        converted = self._reformatter.reformat(
-            frame, *working_size(size_wh), layout, interpolation="AREA", threads=1
-        )
-        pixels = to_eight_bits(converted.to_ndarray())
+        pixels = self._pixels(frame, working_size(size_wh))
         turns = round(frame.rotation / 90)  # phones record sideways, and say so
         if turns:
             pixels = np.ascontiguousarray(np.rot90(pixels, turns))
         return Picture(pixels, size_wh[::-1] if turns % 2 else size_wh)
+
+    def _pixels(self, frame: av.VideoFrame, size_wh: Size) -> Pixels:
+        if self._sensor == "rgb":
+            layout = "rgb24"
+        elif frame.format.name in ("yuv420p", "yuvj420p") and size_wh[0] == frame.width:
+            luma = frame.planes[0]  # is the thermal picture as it stands, with no copy
+            rows = np.asarray(luma, np.uint8).reshape(luma.height, -1)
+            return rows[:, : luma.width]
+        else:
+            layout = "gray16le" if frame.format.components[0].bits > 8 else "gray"
+        converted = self._reformatter.reformat(
+            frame, *size_wh, layout, interpolation="AREA", threads=1
+        )
+        return to_eight_bits(converted.to_ndarray())

@@ -28,7 +28,7 @@ class Feed:
 
 def feeds_of(settings: CameraSettings) -> list[Feed]:
     """A feed for each stream, and one for the files, which must loop together."""
-    files = {sensor: source for sensor, source in settings.sources.items() if source.path}
+    files = settings.files
     feeds = [
         Feed((sensor,), partial(stream_frames, sensor, source))
         for sensor, source in settings.sources.items()

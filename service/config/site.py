@@ -136,6 +136,11 @@ class CameraSettings(Settings):
     def sources(self) -> dict[Sensor, SourceSettings]:
         return {sensor: source for sensor in SENSORS if (source := getattr(self, sensor))}
 
+    @property
+    def files(self) -> dict[Sensor, SourceSettings]:
+        """The sources that are recordings."""
+        return {sensor: source for sensor, source in self.sources.items() if source.path}
+
     def zone(self, name: str) -> Zone:
         return Zone(name, self.zones[name])
 

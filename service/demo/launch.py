@@ -27,5 +27,5 @@ def serve_demo(port: int) -> None:
         data = Path(folder)
         behaviour = BehaviourScorer(normal_paths())
         learned.save(learned.learned_path(data, CAMERA), GroundLearner(), behaviour)
-        assignment = Assignment(CAMERA, demo_settings(), [Feed(SENSORS, live_frames)], data)
+        assignment = Assignment(CAMERA, demo_settings(), data, [Feed(SENSORS, live_frames)])
         serve([assignment], data, "127.0.0.1", port, simulated=True)

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from service.cameras.live import Feed
 from service.config.site import CameraSettings
 from service.records import Alarm, CameraStatus, LiveFrame
+
+if TYPE_CHECKING:  # the API process does without the video libraries
+    from service.cameras.live import Feed
 
 FAULT = "fault:"
 
@@ -17,8 +20,8 @@ class Assignment:
 
     name: str
     settings: CameraSettings
-    feeds: list[Feed]
     data: Path
+    feeds: "list[Feed] | None" = None  # in place of the sources that the settings name
     people_by_incident: dict[str, int] = field(default_factory=dict)
     unwatched_s: float = 0.0
 

@@ -12,9 +12,9 @@ from dataclasses import replace
 from itertools import count
 from multiprocessing.connection import Connection
 
-from detectors.view import Alignment
 from service.records import ASSUMED_REGISTERED, CameraStatus, LiveFrame, fault, now
 from service.store.alarms import AlarmStore
+from service.workers.entry import start_worker
 from service.workers.messages import (
     FAULT,
     AllClear,
@@ -35,12 +35,6 @@ MARK_WATCHED_EVERY_S = 2.0
 MOST_OPEN_REQUESTS = 128
 WORKER_FAULT = f"{FAULT}worker"
 log = logging.getLogger(__name__)
-
-
-def _start_worker(assignments: Sequence[Assignment], pipe: Connection) -> None:
-    from service.workers.worker import work  # keeps the detector out of the API process
-
-    work(assignments, pipe)
 
 
 class Supervisor:
@@ -101,7 +95,7 @@ class Supervisor:
         while not self._stopping.is_set():
             pipe, theirs = spawn.Pipe()
             resumed = [self._resumed(assignment) for assignment in assignments]
-            process = spawn.Process(target=_start_worker, args=(resumed, theirs))
+            process = spawn.Process(target=start_worker, args=(resumed, theirs))
             process.start()
             theirs.close()
             with suppress(EOFError, OSError):
@@ -136,7 +130,7 @@ class Supervisor:
             self._pipes[message.name] = pipe
             if message.live and not before.live:
                 self.recorder.record(AllClear(message.name, WORKER_FAULT, now()))
-            if message.alignment == Alignment.ASSUMED != before.alignment:
+            if message.alignment == "assumed" and before.alignment != "assumed":
                 log.info("%s: %s", message.name, ASSUMED_REGISTERED)
         else:
             self.recorder.record(message)

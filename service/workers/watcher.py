@@ -13,7 +13,7 @@ from alarms.behaviour.scorer import QUANTILE
 from alarms.incidents import Ended, Incidents
 from detectors.cnn.detector import CnnDetector
 from service import drawing, learned
-from service.cameras.live import LiveCamera
+from service.cameras.live import LiveCamera, feeds_of
 from service.pipeline import Analysis, Pipeline
 from service.records import BehaviourStatus, LiveFrame, LiveTrack, alarm_for, now
 from service.workers.faults import FRESH_S, FaultWatch
@@ -46,7 +46,7 @@ class Watcher:
         incidents = Incidents(people, started_s - assignment.unwatched_s)
         self._pipeline = Pipeline(settings, detector, ground, self._behaviour, incidents)
         self._faults = FaultWatch(self._name, settings.sources, resumed, started_s)
-        self._camera = LiveCamera(assignment.feeds, settings.fps)
+        self._camera = LiveCamera(assignment.feeds or feeds_of(settings), settings.fps)
         self._latest: Analysis | None = None
         self._encoded: tuple[Analysis, LiveFrame] | None = None
         self._analysed_s: deque[float] = deque(maxlen=round(RATE_WINDOW_S * settings.fps))
