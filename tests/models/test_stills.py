@@ -1,0 +1,89 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from detectors.boxes import Detections
+from models.datasets import Still
+from models.scoring import average_precision
+from service.demo.simulator import Simulator
+from tests.builders import standing
+from tests.running import duskwatch, refusal
+
+
+@pytest.fixture
+def stills(tmp_path):
+    for sensor, pixels in Simulator().render(28).items():
+        (tmp_path / "set" / sensor).mkdir(parents=True)
+        cv2.imwrite(
+            tmp_path / "set" / sensor / f"dusk.{'jpg' if sensor == 'rgb' else 'png'}", pixels
+        )
+    return tmp_path / "set"
+
+
+def detect(folder, *options):
+    done = duskwatch("detect", folder, *options, "--out", folder.parent / "found.json")
+    assert done.returncode == 0, done.stderr
+    return json.loads((folder.parent / "found.json").read_text())
+
+
+def label(folder, file_name="dusk.jpg"):
+    annotation = {"image_id": 41, "category_id": 1, "bbox": [270, 200, 34, 96]}
+    labels = {"images": [{"id": 41, "file_name": file_name}], "annotations": [annotation]}
+    (folder / "labels.json").write_text(json.dumps(labels))
+
+
+def test_image_ids_are_stems_unless_there_are_labels(stills):
+    assert {found["image_id"] for found in detect(stills)} == {"dusk"}
+    label(stills)
+    assert {found["image_id"] for found in detect(stills, "--use", "thermal")} == {41}
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda folder: (folder / "rgb/dusk.jpg").write_text("words"), "dusk.jpg is damaged"),
+        (lambda folder: (folder / "labels.json").write_text("[]"), "is not COCO labels"),
+        (lambda folder: label(folder, "gone.jpg"), "lists gone.jpg, which is missing"),
+        (lambda folder: folder.rename(folder.with_name("moved")), "is not a folder"),
+    ],
+)
+def test_a_bad_set_gets_one_message(stills, spoil, cause):
+    spoil(stills)
+    assert cause in refusal(duskwatch("detect", stills, "--out", stills.parent / "found.json"))
+
+
+def test_a_trained_model_file_is_a_detector(stills, tmp_path):
+    pytest.importorskip("timm", reason="needs the train extra")
+    label(stills)
+    trained = duskwatch("train", tmp_path, "--steps", 40, "--out", tmp_path / "own.onnx")
+    assert trained.returncode == 0, trained.stderr
+    best = detect(stills, "--detector", tmp_path / "own.onnx")[0]
+    assert best["image_id"] == 41
+
+
+def test_average_precision_agrees_with_pycocotools():
+    random, results, labels, found = np.random.default_rng(0), [], [], []
+    for image in range(60):
+        people = np.array([standing(x, 300, random.uniform(60, 90)) for x in (100, 200, 300)])
+        boxes = np.repeat(people, 2, 0) + random.normal(0, 5, (6, 4))
+        scores = random.random(6)
+        results.append((Still(image, None, None, people), Detections(boxes, scores)))
+        for rows, own, values in ((labels, people, [0] * 3), (found, boxes, scores)):
+            for box, score in zip(own, values, strict=True):
+                bbox = [*box[:2], *(box[2:] - box[:2])]
+                entry = {"id": len(rows) + 1, "image_id": image, "category_id": 1, "iscrowd": 0}
+                rows.append(entry | {"bbox": bbox, "area": 1, "score": score})
+    truth = COCO()
+    images = [{"id": image} for image in range(60)]
+    truth.dataset = {"info": {}, "images": images, "annotations": labels, "categories": [{"id": 1}]}
+    truth.createIndex()
+    evaluation = COCOeval(truth, truth.loadRes(found), "bbox")
+    evaluation.params.recThrs = np.linspace(0, 1, 5001)
+    evaluation.evaluate()
+    evaluation.accumulate()
+    expected = evaluation.eval["precision"][0, :, 0, 0, -1].mean()
+    assert average_precision(results) == pytest.approx(expected, abs=0.001)
