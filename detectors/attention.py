@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from detectors.boxes import Box, Detections
+from detectors.foreground.blobs import moving_boxes
 from detectors.foreground.motion import MotionModel
 from detectors.ground import GroundLearner
 from detectors.pixels import Pixels
-from detectors.regions import Region
+from detectors.regions import Region, sweep_scale
 from detectors.sweep import Sweep
 from detectors.tracking.tracker import START_SCORE
 from detectors.tracking.tracks import Expectation, foot_of, size_of
@@ -23,12 +24,14 @@ MOTION_CAP_PX = 24_000
 RECHECK_S = 0.2
 # Motion in which nobody was found is left alone for this long.
 MOTION_REST_S = 0.25
-SMALLEST_BLOB_PX = 4
-MOST_BLOBS = 40
+# The least height of motion worth a look, in the sweep's pixels: most of a 16 px person.
+LEAST_MOTION_PX = 12
 # A sensor in which more than this share moves is looking at smoke or rain.
 SWAMPED_SHARE = 0.2
 # Extra margin, in person sizes: a moving patch or a cut box may be only part of someone.
 MOTION_SLACK, LEAD_SLACK = 0.2, 0.35
+# A candidate is seen from further back, so that a pair of legs turns out to be a whole person.
+CANDIDATE_ZOOM_OUT, CANDIDATE_SLACK = 1.3, 0.15
 SLACK_PER_UNSEEN_S = 0.3
 MOST_LEADS = 3
 
@@ -46,6 +49,7 @@ class Attention:
         self._motion: dict[str, MotionModel] = {}
         thumbnail_wh = fit_within(view.size_wh, THUMBNAIL_PX)
         self._shrink = THUMBNAIL_PX / max(view.size_wh)
+        self._least_blob = LEAST_MOTION_PX / sweep_scale(view.size_wh) * self._shrink
         self._looked_s = np.full(thumbnail_wh[::-1], -np.inf)
         self._leads: list[Box] = []
         self._beat: int | None = None
@@ -55,12 +59,7 @@ class Attention:
         beat = math.floor(view.time_s / RECHECK_S + 0.01)
         on_the_beat, self._beat = beat != self._beat, beat
         tracks = [
-            Region.around(
-                e.box_xyxy,
-                size_of(e.box_xyxy),
-                self.size_wh,
-                SLACK_PER_UNSEEN_S * max(e.unseen_s - RECHECK_S, 0),
-            )
+            self._region_for_track(e)
             for e in sorted(expected, key=lambda e: -e.unseen_s)
             if on_the_beat or not e.settled
         ]
@@ -98,6 +97,15 @@ class Attention:
             spent_px += _add(groups[unarmed], self._region_for_motion(box))
         return groups
 
+    def _region_for_track(self, expected: Expectation) -> Region:
+        box = expected.box_xyxy
+        if not expected.settled:
+            return Region.around(
+                box, size_of(box) * CANDIDATE_ZOOM_OUT, self.size_wh, CANDIDATE_SLACK
+            )
+        slack = SLACK_PER_UNSEEN_S * max(expected.unseen_s - RECHECK_S, 0)
+        return Region.around(box, size_of(box), self.size_wh, slack)
+
     def _region_for_motion(self, box: Box) -> Region:
         """Scale a moving patch by the ground plane where it is known, and else by its height."""
         left, top, right, bottom = box
@@ -113,22 +121,18 @@ class Attention:
         masks = self._masks(view)
         moving = [cv2.countNonZero(mask) for mask in masks]
         swamped = max(min(moving), SWAMPED_SHARE * self._looked_s.size)
-        boxes = []
+        boxes, grow = [], 1 / self._shrink
         for mask, area in zip(masks, moving, strict=True):
-            if not SMALLEST_BLOB_PX <= area <= swamped:
+            if not 0 < area <= swamped:
                 continue
             for left, top, right, bottom in tracked:
                 reach = 0.2 * (bottom - top)
                 mask[
                     self._cells((left - reach, top - reach / 2, right + reach, bottom + reach / 2))
                 ] = 0
-            outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-            blobs = sorted(map(cv2.boundingRect, outlines), key=lambda blob: -blob[2] * blob[3])
-            grow = 1 / self._shrink
             boxes += [
-                (x * grow, y * grow, (x + w) * grow, (y + h) * grow)
-                for x, y, w, h in blobs[:MOST_BLOBS]
-                if w * h >= SMALLEST_BLOB_PX
+                (left * grow, top * grow, right * grow, bottom * grow)
+                for left, top, right, bottom in moving_boxes(mask, self._least_blob)
             ]
         return boxes
 
