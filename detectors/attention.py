@@ -32,7 +32,8 @@ SWAMPED_SHARE = 0.2
 MOTION_SLACK, LEAD_SLACK = 0.2, 0.35
 # A candidate is seen from further back, so that a pair of legs turns out to be a whole person.
 CANDIDATE_ZOOM_OUT, CANDIDATE_SLACK = 1.3, 0.15
-SLACK_PER_UNSEEN_S = 0.3
+# A lost track drifts from its prediction; a candidate, with no velocity yet, may walk anywhere.
+SLACK_PER_UNSEEN_S, CANDIDATE_SLACK_PER_S = 0.3, 0.8
 MOST_LEADS = 3
 
 
@@ -99,12 +100,11 @@ class Attention:
 
     def _region_for_track(self, expected: Expectation) -> Region:
         box = expected.box_xyxy
-        if not expected.settled:
-            return Region.around(
-                box, size_of(box) * CANDIDATE_ZOOM_OUT, self.size_wh, CANDIDATE_SLACK
-            )
-        slack = SLACK_PER_UNSEEN_S * max(expected.unseen_s - RECHECK_S, 0)
-        return Region.around(box, size_of(box), self.size_wh, slack)
+        overdue_s = max(expected.unseen_s - RECHECK_S, 0)
+        if expected.settled:
+            return Region.around(box, size_of(box), self.size_wh, SLACK_PER_UNSEEN_S * overdue_s)
+        slack = CANDIDATE_SLACK + CANDIDATE_SLACK_PER_S * overdue_s
+        return Region.around(box, size_of(box) * CANDIDATE_ZOOM_OUT, self.size_wh, slack)
 
     def _region_for_motion(self, box: Box) -> Region:
         """Scale a moving patch by the ground plane where it is known, and else by its height."""

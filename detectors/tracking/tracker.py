@@ -32,7 +32,7 @@ REPORTED_UNSEEN_S = 0.45
 
 MATCH_IOU = 0.25
 # A strong detection that overlaps no track may still be one that jumped this far, in body sizes.
-REACH, REACH_PER_S = 0.45, 0.5
+REACH, REACH_PER_S, CANDIDATE_REACH_PER_S = 0.45, 0.5, 1.2
 SIZE_RATIO = 1.6
 PART_SHARE = 0.75
 
@@ -62,7 +62,7 @@ class _Followed:
     def is_alive(self, time_s: float) -> bool:
         unseen_s = time_s - self.seen_s
         if self.id is None:
-            on_trial = time_s - self.started_s <= CANDIDATE_TRIAL_S or self.hits < CONFIRM_HITS
+            on_trial = time_s - self.started_s <= CANDIDATE_TRIAL_S or self.hits <= CONFIRM_HITS
             return on_trial and unseen_s <= CANDIDATE_TIME_TO_LIVE_S
         return unseen_s <= TIME_TO_LIVE_S and self.score >= KEEP_SCORE
 
@@ -117,13 +117,14 @@ class Tracker:
         boxes, predicted = detections.boxes_xyxy, self._boxes()
         unseen_s = np.array([self._time_s - f.seen_s for f in self._followed])[:, None]
         confirmed = np.array([f.id is not None for f in self._followed])[:, None]
+        reach = REACH + np.where(confirmed, REACH_PER_S, CANDIDATE_REACH_PER_S) * unseen_s
         overlap = iou(predicted, boxes)
         # One assignment, in which overlap outranks nearness, confirmed tracks outrank candidates,
         # and strong detections outrank weak ones.
         affinity = np.where(
             overlap >= MATCH_IOU,
             overlap,
-            MATCH_IOU * strong * _nearness(predicted, boxes, unseen_s),
+            MATCH_IOU * strong * _nearness(predicted, boxes, reach),
         )
         affinity *= np.where(confirmed, 1.0, 0.5) * np.sqrt(detections.scores) / (1 + unseen_s / 2)
         for row, column in zip(*linear_sum_assignment(affinity, maximize=True), strict=True):
@@ -158,12 +159,12 @@ class Tracker:
         return (left, top, right, bottom) if left < right and top < bottom else (0, 0, 0, 0)
 
 
-def _nearness(predicted: Floats, boxes: Floats, unseen_s: Floats) -> Floats:
+def _nearness(predicted: Floats, boxes: Floats, reach: Floats) -> Floats:
     """From 1 at the same centre to 0 out of reach; 0 for boxes of unlike size."""
     sizes, centres = lengths(predicted)[:, None], (predicted[:, :2] + predicted[:, 2:]) / 2
     offsets = centres[:, None] - (boxes[:, :2] + boxes[:, 2:]) / 2
     distance = np.hypot(offsets[..., 0], offsets[..., 1]) / sizes
     ratio = lengths(boxes) / sizes
     alike = (ratio < SIZE_RATIO) & (ratio > 1 / SIZE_RATIO)
-    nearness: Floats = np.maximum(1 - distance / (REACH + REACH_PER_S * unseen_s), 0) * alike
+    nearness: Floats = np.maximum(1 - distance / reach, 0) * alike
     return nearness

@@ -46,6 +46,7 @@ def stream_frames(sensor: Sensor, source: SourceSettings) -> Iterator[Frame]:
     options = {"rtsp_transport": source.transport, "allowed_media_types": "video"}
     options |= {"analyzeduration": "200000", "fpsprobesize": "0"}
     clock, converter, started = CaptureClock(), Converter(sensor), False
+    heard_s = time.monotonic()
     try:
         with av.open(
             source.address,
@@ -58,14 +59,16 @@ def stream_frames(sensor: Sensor, source: SourceSettings) -> Iterator[Frame]:
             stream = container.streams.video[0]
             stream.codec_context.thread_count = 1
             for number, frame in enumerate(_decode(container), 1):
-                started = started or frame.key_frame
+                started, heard_s = started or frame.key_frame, time.monotonic()
                 if started:
-                    time_s = clock.capture_time(frame.time, time.monotonic())
+                    time_s = clock.capture_time(frame.time, heard_s)
                     yield Frame(sensor, time_s, number, partial(converter.picture, frame))
-    except av.ExitError:
-        raise InputError("the camera sent nothing in time") from None
     except av.FFmpegError as error:  # its full text holds the address, password and all
-        raise InputError(str(error.strerror)) from None
+        # FFmpeg reports a time-out during the handshake as invalid data.
+        timed_out = time.monotonic() - heard_s >= min(OPEN_TIMEOUT_S, READ_TIMEOUT_S)
+        raise InputError(
+            "the camera sent nothing in time" if timed_out else error.strerror
+        ) from None
 
 
 def _decode(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:

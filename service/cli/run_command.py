@@ -29,7 +29,7 @@ def run(
     detector: Detector = "cnn",
     video: Annotated[bool, Option("--video", help="Also write annotated.mp4.")] = False,
 ) -> None:
-    """Replay recordings as fast as possible, and write tracks and alarms."""
+    """Replay recordings, and write their tracks and alarms."""
     from service.replay import replay
     from service.weights import load_detector
 

@@ -16,7 +16,9 @@ def ids(scenes):
     return {track.id for scene in scenes for track in scene.tracks}
 
 
-@pytest.mark.parametrize(("fps", "speed_px"), [(2, 60), (5, 60), (10, 60), (30, 60), (10, 240)])
+@pytest.mark.parametrize(
+    ("fps", "speed_px"), [(1, 80), (2, 60), (5, 60), (10, 60), (30, 60), (10, 240)]
+)
 def test_a_walker_or_runner_is_one_track_at_any_frame_rate(fps, speed_px):
     scenes = follow(lambda t: detections(standing(40 + speed_px * t, 300)), 500 / speed_px, fps)
     assert ids(scenes) == {1}
