@@ -23,7 +23,17 @@ UNWALKED = REGION_COUNT
 STATES, SPEEDS = REGION_COUNT + 1, len(SPEED_EDGES) + 1
 # Pseudo-counts that keep what was never seen improbable, but not impossible.
 MOVE_PRIOR, SPEED_PRIOR = 0.02, 10.0
+# Measured speeds wobble, so each one also counts this much towards the bands beside it.
+SPEED_SPILL = 0.05
 FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Oddity:
+    """Why a path is strange, in words, and whether that is its place or else its speed."""
+
+    reason: str
+    about_place: bool
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ class BehaviourModel:
         moves, speeds = self._surprises(*_code(self.regions, np.asarray(path)))
         return float(np.convolve(moves + speeds, np.ones(WINDOW_STEPS)).max())
 
-    def explain(self, window: Path) -> str:
+    def explain(self, window: Path) -> Oddity:
         """What was strangest about a few steps, and how many of the learned paths did the same."""
         regions, bands = _code(self.regions, np.array(window))
         moves, speeds = self._surprises(regions, bands)
@@ -91,7 +101,8 @@ class BehaviourModel:
             deed, alike = f"went where people do not walk, {where}", 0
         else:
             deed, alike = f"took a rare route {where}", self.moves.paths[regions[worst - 1], region]
-        return f"A person {deed}; {alike:,} of {self.path_count:,} learned tracks did."
+        reason = f"A person {deed}; {alike:,} of {self.path_count:,} learned tracks did."
+        return Oddity(reason, about_place=not by_speed)
 
     def _surprises(self, regions: Counts, bands: Counts) -> tuple[Floats, Floats]:
         """For each step but the first, the surprise of its region and that of its speed."""
@@ -103,8 +114,11 @@ class BehaviourModel:
         moves = self.moves.steps + MOVE_PRIOR
         moves /= moves.sum(1, keepdims=True)
         moves[:, UNWALKED] = MOVE_PRIOR / self.moves.steps.sum()
-        overall = self.speeds.steps.sum(0) + 1.0
-        speeds = self.speeds.steps + SPEED_PRIOR * overall / overall.sum()
+        seen = self.speeds.steps @ (
+            np.eye(SPEEDS) + SPEED_SPILL * (np.eye(SPEEDS, k=1) + np.eye(SPEEDS, k=-1))
+        )
+        overall = seen.sum(0) + 1.0
+        speeds = seen + SPEED_PRIOR * overall / overall.sum()
         return -np.log(moves), -np.log(speeds / speeds.sum(1, keepdims=True))
 
 

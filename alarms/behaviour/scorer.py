@@ -1,12 +1,13 @@
 """Scores live tracks against the behaviour model, and gathers the paths that it learns from."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from alarms.behaviour.chain import WINDOW_STEPS, BehaviourModel
+from alarms.behaviour.chain import WINDOW_STEPS, BehaviourModel, Oddity
 from alarms.behaviour.paths import PathSampler, Step
 from alarms.rules import Concern, Finding
 from detectors.boxes import Floats
@@ -21,6 +22,8 @@ SHORTEST_PATH_STEPS, LONGEST_PATH_STEPS = WINDOW_STEPS + 1, 300
 REFIT_GROWTH = 0.2
 # Longer than the tracker's time to live, so that an occlusion does not split a path.
 ENDED_AFTER_S = 3.0
+# Someone who strays is often about to enter a zone, whose alarm then speaks for both.
+ZONE_GRACE_S = 1.0
 CONCERN = Concern("behaviour", None, "medium")
 
 
@@ -30,6 +33,7 @@ class _Walk:
     seen_s: float
     steps: deque[Step] = field(default_factory=lambda: deque(maxlen=LONGEST_PATH_STEPS))
     reason: str | None = None
+    alarm_from_s: float = math.inf
     broke_a_rule: bool = False
 
 
@@ -64,8 +68,10 @@ class BehaviourScorer:
             walk.broke_a_rule |= track.id in rule_breakers
             for step in walk.sampler.add(scene.time_s, *track.foot_xy, track.size_px):
                 walk.steps.append(step)
-                walk.reason = walk.reason or self._judge(walk.steps)
-            if walk.reason and not walk.broke_a_rule:
+                if not walk.reason and (oddity := self._judge(walk.steps)):
+                    walk.reason = oddity.reason
+                    walk.alarm_from_s = scene.time_s + ZONE_GRACE_S * oddity.about_place
+            if walk.reason and scene.time_s >= walk.alarm_from_s and not walk.broke_a_rule:
                 findings.append(Finding(CONCERN, track, walk.reason))
         for track_id, walk in list(self._walks.items()):
             if scene.time_s - walk.seen_s > ENDED_AFTER_S:
@@ -77,7 +83,7 @@ class BehaviourScorer:
                     self._unfitted += 1
         return findings
 
-    def _judge(self, steps: deque[Step]) -> str | None:
+    def _judge(self, steps: deque[Step]) -> Oddity | None:
         model = self.model
         if model is None or len(steps) < SHORTEST_PATH_STEPS:
             return None

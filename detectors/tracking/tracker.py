@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -29,6 +29,9 @@ CANDIDATE_TIME_TO_LIVE_S = 0.25
 CANDIDATE_TRIAL_S = 1.5
 # A prediction older than this is kept for association but no longer reported.
 REPORTED_UNSEEN_S = 0.45
+
+# Someone predicted to be less in view than this has left, and must not capture whoever enters.
+LEFT_VIEW_SHARE = 0.5
 
 MATCH_IOU = 0.25
 # A strong detection that overlaps no track may still be one that jumped this far, in body sizes.
@@ -84,7 +87,9 @@ class Tracker:
         self._time_s, self._size_wh = time_s, size_wh
         for followed in self._followed:
             followed.filter.predict(elapsed_s)
-        self._followed = [f for f in self._followed if size_of(self._clipped(f)) >= 2]
+        if self._followed:
+            in_view = share_inside(self._boxes(), np.array([(0, 0, *size_wh)]))[:, 0]
+            self._followed = list(compress(self._followed, in_view >= LEFT_VIEW_SHARE))
         return [
             Expectation(f.filter.box_xyxy, time_s - f.seen_s, f.hits >= SETTLED_HITS)
             for f in self._followed
@@ -152,11 +157,9 @@ class Tracker:
         return np.array([followed.filter.box_xyxy for followed in self._followed])
 
     def _clipped(self, followed: _Followed) -> Box:
-        """The part of a box that is in view; of no size if none is."""
         left, top, right, bottom = followed.filter.box_xyxy
-        left, top = max(left, 0.0), max(top, 0.0)
-        right, bottom = min(right, self._size_wh[0]), min(bottom, self._size_wh[1])
-        return (left, top, right, bottom) if left < right and top < bottom else (0, 0, 0, 0)
+        width, height = self._size_wh
+        return max(left, 0.0), max(top, 0.0), min(right, width), min(bottom, height)
 
 
 def _nearness(predicted: Floats, boxes: Floats, reach: Floats) -> Floats:

@@ -85,6 +85,16 @@ def test_a_trespasser_gets_no_second_alarm_and_is_not_learned(model):
     assert not scorer.paths
 
 
+def test_straying_just_before_a_trespass_is_not_a_second_alarm(model):
+    scorer = BehaviourScorer()
+    scorer.model = model
+    straying = walk(240, 64, slope=0.35)
+    odd_from = next(
+        n for n in range(20, 99) if model.score(path_of(straying[:n])) > model.threshold
+    )
+    assert not watch(scorer, straying[: odd_from + 5])
+
+
 def test_a_model_fits_when_everyone_stands_on_one_spot():
     model = BehaviourModel.fit([np.tile((0.5, 0.5, 0.0), (10, 1))] * PATHS_NEEDED, QUANTILE)
     assert model.score(path_of(walk(240, 64))) > model.threshold

@@ -44,6 +44,14 @@ def test_a_track_survives_an_occlusion_and_a_dip_in_score():
     assert ids(scenes) == ids(scenes[-1:]) == {1}
 
 
+def test_someone_who_enters_does_not_inherit_the_track_of_someone_who_left():
+    def found(t):
+        x = 200 - 60 * t if t < 3.1 else 16 + 60 * (t - 3.9)
+        return detections(*[standing(x, 300)] * (not 3.1 <= t < 3.9))
+
+    assert ids(follow(found, 6)) == {1, 2}
+
+
 def test_a_flicker_is_never_reported():
     assert not ids(follow(lambda t: detections(*[standing(99, 300)] * (t % 1 < 0.05)), 9))
 
