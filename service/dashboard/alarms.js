@@ -14,8 +14,12 @@ const rows = new Map();
 let cursor = null;
 let historyLength = PAGE;
 let following = false;
+let hangUp = () => {};
 
 export const isFollowing = () => following;
+
+// After a break in the network a socket can look open for ever, so it is not trusted again.
+export const reconnect = () => hangUp();
 
 // Each connection reads the list afresh, and only then applies the events that came meanwhile.
 export async function followAlarms() {
@@ -25,7 +29,8 @@ export async function followAlarms() {
     const inTurn = (step) => (work = work.then(step).catch(() => socket.close()));
     socket.onopen = () => inTurn(load);
     socket.onmessage = (message) => inTurn(() => show([JSON.parse(message.data).data]));
-    await new Promise((resolve) => (socket.onclose = resolve));
+    await new Promise((resolve) => (socket.onclose = hangUp = resolve));
+    socket.close();
     await work;
     following = false;
     await pause(RECONNECT_MS);
@@ -35,9 +40,10 @@ export async function followAlarms() {
 async function load() {
   const newest = await call("alarms");
   const alarms = [...newest.items];
-  for (let page = { next: null }, first = true; first || page.next; first = false) {
-    page = await call(`alarms?state=unacknowledged&limit=1000${first ? "" : `&cursor=${page.next}`}`);
-    alarms.push(...page.items);
+  for (let next = newest.next; next; ) {
+    const waiting = await call(`alarms?state=unacknowledged&limit=1000&cursor=${next}`);
+    alarms.push(...waiting.items);
+    next = waiting.next;
   }
   rows.clear();
   list.replaceChildren();

@@ -1,6 +1,6 @@
 // Keeps the page in step with the service, and says so when it is not.
 
-import { followAlarms, isFollowing } from "./alarms.js";
+import { followAlarms, isFollowing, reconnect } from "./alarms.js";
 import { SignedOut, call, pause } from "./api.js";
 import { showCameras } from "./cameras.js";
 import { showLines } from "./elements.js";
@@ -30,6 +30,7 @@ for (let started = false, missed = 0; ; await pause(STATUS_MS)) {
       ...status.cameras.flatMap(({ name, faults }) => faults.map((fault) => `${name}: ${fault}`)),
     ]);
   } catch (error) {
+    reconnect();
     if (error instanceof SignedOut) {
       showSignIn(true);
       showCameras([]);

@@ -1,5 +1,7 @@
-"""Where a worker starts. It stands alone so that neither process loads the other's libraries."""
+"""How processes start and die. It stands alone so that neither loads the other's libraries."""
 
+import os
+import threading
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
 
@@ -10,3 +12,9 @@ def start_worker(assignments: Sequence[Assignment], pipe: Connection) -> None:
     from service.workers.worker import work
 
     work(assignments, pipe)
+
+
+def die_with_thread(failure: threading.ExceptHookArgs) -> None:
+    """A dead thread would leave a camera unwatched; a dead process is noticed."""
+    threading.__excepthook__(failure)
+    os._exit(1)

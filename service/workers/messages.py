@@ -48,13 +48,12 @@ class AllClear:
 
 @dataclass(frozen=True)
 class FrameRequest:
-    number: int
     camera: str
 
 
 @dataclass(frozen=True)
 class FrameReply:
-    number: int
+    camera: str
     frame: LiveFrame | None
 
 

@@ -6,15 +6,14 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from multiprocessing.connection import Connection
 
 from service.records import ASSUMED_REGISTERED, CameraStatus, LiveFrame, fault, now
 from service.store.alarms import AlarmStore
-from service.workers.entry import start_worker
+from service.workers.entry import die_with_thread, start_worker
 from service.workers.messages import (
     FAULT,
     AllClear,
@@ -32,7 +31,6 @@ HUNG_AFTER_S, START_ALLOWANCE_S = 10.0, 60.0
 RESTART_AFTER_S = 1.0
 STOP_ALLOWANCE_S = 5.0
 MARK_WATCHED_EVERY_S = 2.0
-MOST_OPEN_REQUESTS = 128
 WORKER_FAULT = f"{FAULT}worker"
 log = logging.getLogger(__name__)
 
@@ -49,12 +47,12 @@ class Supervisor:
             for index in range(workers)
         ] + [threading.Thread(target=self._keep_store_current)]
         self._pipes: dict[str, Connection] = {}
-        self._requests: dict[int, Future[LiveFrame | None]] = {}
-        self._request_numbers = count()
+        self._requests: dict[str, Future[LiveFrame | None]] = {}
         self._sending = threading.Lock()
         self._stopping = threading.Event()
 
     def start(self) -> None:
+        threading.excepthook = die_with_thread
         for incident in self._store.open_incidents():
             if incident.camera not in self._statuses:
                 self.recorder.record(AllClear(incident.camera, incident.key, now()))
@@ -77,18 +75,24 @@ class Supervisor:
         return [s.model_copy(update={"faults": faults[s.name]}) for s in self._statuses.values()]
 
     def request_frame(self, camera: str) -> Future[LiveFrame | None]:
-        """The caller must cancel a request that it gives up on."""
-        number, future = next(self._request_numbers), Future[LiveFrame | None]()
-        self._requests[number] = future
-        future.add_done_callback(lambda _: self._requests.pop(number))
+        """Callers share one request for each camera, so a hung worker's pipe cannot fill."""
         with self._sending:
-            # Only a live worker is asked, so the pipe cannot fill and block the caller.
-            if (pipe := self._pipes.get(camera)) and len(self._requests) <= MOST_OPEN_REQUESTS:
-                with suppress(OSError):
-                    pipe.send(FrameRequest(number, camera))
-                    return future
-        future.set_result(None)
-        return future
+            if camera in self._requests:
+                return self._requests[camera]
+            future = Future[LiveFrame | None]()
+            future.set_running_or_notify_cancel()  # no one caller may cancel it
+            if pipe := self._pipes.get(camera):
+                self._requests[camera] = future
+                with suppress(OSError):  # the worker has died, and its supervisor will answer
+                    pipe.send(FrameRequest(camera))
+            else:
+                future.set_result(None)
+            return future
+
+    def _answer(self, camera: str, frame: LiveFrame | None) -> None:
+        with self._sending:
+            if future := self._requests.pop(camera, None):
+                future.set_result(frame)
 
     def _supervise(self, assignments: Sequence[Assignment]) -> None:
         spawn = multiprocessing.get_context("spawn")
@@ -104,6 +108,8 @@ class Supervisor:
                 for assignment in assignments:
                     self._pipes.pop(assignment.name, None)
                 pipe.close()
+            for assignment in assignments:
+                self._answer(assignment.name, None)
             process.join(STOP_ALLOWANCE_S if self._stopping.is_set() else 0)
             process.kill()
             process.join()
@@ -123,8 +129,7 @@ class Supervisor:
 
     def _handle(self, message: FromWorker, pipe: Connection) -> None:
         if isinstance(message, FrameReply):
-            with suppress(KeyError, InvalidStateError):  # the caller gave up
-                self._requests[message.number].set_result(message.frame)
+            self._answer(message.camera, message.frame)
         elif isinstance(message, CameraStatus):
             before, self._statuses[message.name] = self._statuses[message.name], message
             self._pipes[message.name] = pipe

@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from service.weights import load_detector
+from service.workers.entry import die_with_thread
 from service.workers.messages import Assignment, FrameReply, FrameRequest, FromWorker
 from service.workers.watcher import Watcher
 
@@ -20,7 +21,7 @@ STATUS_EVERY_S = 0.5
 def work(assignments: Sequence[Assignment], pipe: Connection) -> NoReturn:
     for stop in (signal.SIGINT, signal.SIGTERM):  # the API process stops workers, in good order
         signal.signal(stop, signal.SIG_IGN)
-    threading.excepthook = _die
+    threading.excepthook = die_with_thread
     sending = threading.Lock()
 
     def send(message: FromWorker) -> None:
@@ -38,7 +39,7 @@ def work(assignments: Sequence[Assignment], pipe: Connection) -> NoReturn:
             due_s = time.monotonic() + STATUS_EVERY_S
             while (wait_s := due_s - time.monotonic()) > 0 and pipe.poll(wait_s):
                 request: FrameRequest = pipe.recv()
-                send(FrameReply(request.number, watchers[request.camera].live_frame()))
+                send(FrameReply(request.camera, watchers[request.camera].live_frame()))
     for watcher in watchers.values():
         background.submit(watcher.save)
     background.shutdown()
@@ -47,9 +48,3 @@ def work(assignments: Sequence[Assignment], pipe: Connection) -> NoReturn:
 
 def _yield_to_frames() -> None:
     os.nice(10)  # on Linux, this thread alone
-
-
-def _die(failure: threading.ExceptHookArgs) -> None:
-    """A dead thread would leave a camera unwatched; a dead process is reported and replaced."""
-    threading.__excepthook__(failure)
-    os._exit(1)

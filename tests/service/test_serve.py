@@ -134,10 +134,12 @@ def test_with_no_token_given_one_is_made_and_kept_private(start_service, site, t
     assert file.read_text().strip() not in service.log.read_text()
 
 
-def test_a_dead_worker_is_a_fault_and_is_replaced(start_service, site, tmp_path):
+@pytest.mark.parametrize("harm", [psutil.Process.kill, psutil.Process.suspend])
+def test_a_dead_or_hung_worker_is_a_fault_and_is_replaced(start_service, site, tmp_path, harm):
     service = start_service("serve", site, "--data", tmp_path / "data")
     wait_for(lambda: service.camera()["live"])
-    max(psutil.Process(service.process.pid).children(), key=lambda p: p.memory_info().rss).kill()
+    harm(max(psutil.Process(service.process.pid).children(), key=lambda p: p.memory_info().rss))
+    assert service.api.get("/cameras/gate/frame").status_code == 404
     (fault,) = wait_for(lambda: [alarm for alarm in service.alarms("fault") if alarm["ended_at"]])
     assert "stopped" in fault["reason"]
-    assert service.camera()["live"]
+    assert service.api.get("/cameras/gate/frame").json()["age_s"] < 2
