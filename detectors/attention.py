@@ -19,7 +19,7 @@ from detectors.view import THUMBNAIL_PX, View, fit_within
 
 # Network pixels for one frame, apart from the sweep: about sixteen people apart from each other.
 WORK_CAP_PX = 90_000
-MOTION_CAP_PX = 24_000
+MOTION_CAP_PX = 16_000
 # Settled tracks are detected again this often, all together; the filter carries them in between.
 RECHECK_S = 0.2
 # Motion in which nobody was found is left alone for this long.
@@ -72,7 +72,7 @@ class Attention:
         looked_at = armed + [region for region in elsewhere if _add_within_cap(chosen, region)]
         for region in looked_at:
             self._looked_s[self._cells(region.box_xyxy)] = view.time_s
-        return chosen + self._sweep.due(view.time_s)
+        return chosen + self._sweep.due(view.time_s) if on_the_beat else chosen
 
     def follow_up(self, cut: Detections, whole: Detections) -> None:
         """Next frame, look again at whoever was cut by a region's edge and not seen whole."""
@@ -112,7 +112,7 @@ class Attention:
         if adult_px := self._ground.height_px(foot_of(box), self.size_wh):
             missing = max(1 - (bottom - top) / adult_px, 0.0)
             region = Region.around(box, adult_px, self.size_wh, max(MOTION_SLACK, missing / 2))
-            if region.cost_px <= MOTION_CAP_PX:
+            if region.cost_px <= 2 * MOTION_CAP_PX:
                 return region
         person_px = max((bottom - top) * 1.15, (right - left) / 3)
         return Region.around(box, person_px, self.size_wh, MOTION_SLACK)

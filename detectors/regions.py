@@ -20,7 +20,7 @@ SCALE_TOLERANCE = 1.45
 SWEEP_SIDE_PX = 640
 SWEEP_MAXIMUM_SCALE = 1.5
 SWEEP_STEP = 2.5
-SWEEP_TILE_WH = (224, 192)
+SWEEP_TILE_WH = (336, 256)
 SWEEP_OVERLAP_WH = (16, 32)
 # The network is sure of people up to this size, so the coarsest scale fits the view within it.
 LARGEST_PERSON_PX = 130

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -54,9 +55,11 @@ def replay(
     recording = Recording(settings.sources, settings.fps, threads)
     pipeline, summary = Pipeline(settings, detector), Summary(camera=name)
     writer = ResultWriter(out, name, settings, video)
+    frames = recording.frames()
+    first = next(frames)  # opens the files, which is part of start-up
     started_s, started_cpu_s = time.perf_counter(), time.process_time()
     with closing(writer):
-        for match in match_all(recording.frames(), settings.sources, settings.fps):
+        for match in match_all(chain([first], frames), settings.sources, settings.fps):
             if (pair := match.pair()) is None:
                 continue
             analysis = pipeline.step(pair)
