@@ -1,0 +1,70 @@
+"""The live service: memory and CPU for looping pairs, and the time that the API takes.
+
+Usage: python -m benchmarks.service DATA
+"""
+
+import statistics
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.speed import re_encode
+from tests.running import Service, guarding, wait_for, write_site
+
+WATCH_S = 30
+ROUTES = ["/alarms", "/status", "/cameras/pair-0/frame"]
+
+
+def measure(folder: Path, clip: Path, pairs: int) -> str:
+    camera = {path.stem: path for path in clip.glob("*.mp4")} | guarding(
+        [(0, 0.6), (1, 0.6), (1, 1), (0, 1)]
+    )
+    site = write_site(folder, **{f"pair-{number}": camera for number in range(pairs)})
+    started_s = time.monotonic()
+    service = Service(folder, "serve", site, "--data", folder / f"data-{pairs}")
+    try:
+        wait_for(lambda: service.api.get(ROUTES[-1]).is_success)
+        first_frame_s = time.monotonic() - started_s
+        wait_for(lambda: len(service.alarms()) >= pairs)
+        parent = psutil.Process(service.process.pid)
+        processes = [parent, *parent.children()]
+        for process in processes:
+            process.cpu_percent()
+        time.sleep(WATCH_S)
+        cores = sum(process.cpu_percent() for process in processes) / 100
+        dropped = sum(c["dropped"] for c in service.api.get("/status").json()["cameras"])
+        answers = " / ".join(f"{_median_ms(service, route):.1f}" for route in ROUTES)
+        memory = [process.memory_full_info() for process in processes]
+    finally:
+        service.stop()
+    resident, shared_once = (sum(getattr(m, kind) for m in memory) / 1e6 for kind in ("rss", "pss"))
+    return (
+        f"| {pairs} | {resident:.0f} | {shared_once:.0f} | {cores:.2f} | {dropped} "
+        f"| {first_frame_s:.1f} | {answers} |"
+    )
+
+
+def _median_ms(service: Service, route: str) -> float:
+    times_s = []
+    for _ in range(20):
+        time.sleep(0.1)
+        times_s.append(service.api.get(route).raise_for_status().elapsed.total_seconds())
+    return 1000 * statistics.median(times_s)
+
+
+def main(data: Path) -> None:
+    print(
+        "| Pairs | RSS, MB | PSS, MB | Cores | Dropped | First picture, s "
+        "| Alarms / status / frame, ms |\n" + "|---" * 7 + "|"
+    )
+    with TemporaryDirectory() as folder:
+        clip = re_encode(data / "video/m3svd-smoke", Path(folder))
+        for pairs in (1, 10):
+            print(measure(Path(folder), clip, pairs), flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
