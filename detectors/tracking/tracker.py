@@ -13,15 +13,17 @@ from detectors.tracking.kalman import BoxFilter
 from detectors.tracking.tracks import Expectation, Point, Scene, Track, foot_of, size_of
 
 # Scores. A weak detection can carry a track on, but cannot start one.
-WEAK_SCORE = 0.15
-START_SCORE = 0.33
-# Posts and signs score as high as faint people do, so what has never moved must score higher.
-CONFIRM_MOVING_SCORE, CONFIRM_STILL_SCORE = 0.42, 0.55
-CONFIRM_HITS = 3
+WEAK_SCORE = 0.22
+START_SCORE = 0.36
+CONFIRM_MOVING_SCORE = 0.45
+# Lamps and signs score as high as faint people do, and small ones most of all, so what has never
+# moved must score higher: (sizes in pixels, scores), from labelled stills replayed as video.
+CONFIRM_STILL_SCORE = ((24, 56), (0.7, 0.52))
+CONFIRM_HITS, CONFIRM_S = 3, 0.18
 SETTLED_HITS = 4
 MOVED_BODY_SIZES = 0.3
 # A track whose detections average less than this has stuck to the background.
-KEEP_SCORE = 0.22
+KEEP_SCORE = 0.3
 SCORE_MEMORY_HITS = 10
 
 TIME_TO_LIVE_S = 2.0
@@ -59,8 +61,11 @@ class _Followed:
     def is_proven(self) -> bool:
         box = self.filter.box_xyxy
         moved = math.dist(foot_of(box), self.came_from_xy) > MOVED_BODY_SIZES * size_of(box)
-        needed = CONFIRM_MOVING_SCORE if moved else CONFIRM_STILL_SCORE
-        return self.hits >= CONFIRM_HITS and self.score >= needed
+        needed = (
+            CONFIRM_MOVING_SCORE if moved else float(np.interp(size_of(box), *CONFIRM_STILL_SCORE))
+        )
+        lasted = self.hits >= CONFIRM_HITS and self.seen_s - self.started_s >= CONFIRM_S
+        return lasted and self.score >= needed
 
     def is_alive(self, time_s: float) -> bool:
         unseen_s = time_s - self.seen_s

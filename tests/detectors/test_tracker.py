@@ -38,7 +38,7 @@ def test_two_people_who_cross_keep_their_ids():
 def test_a_track_survives_an_occlusion_and_a_dip_in_score():
     def found(t):
         boxes = [] if 2 < t < 3.4 else [standing(100 + 50 * t, 300)]
-        return detections(*boxes, score=0.2 if 4 < t < 4.6 else 0.8)
+        return detections(*boxes, score=0.25 if 4 < t < 4.6 else 0.8)
 
     scenes = follow(found, 6)
     assert ids(scenes) == ids(scenes[-1:]) == {1}
@@ -57,7 +57,7 @@ def test_a_flicker_is_never_reported():
 
 
 def test_a_track_that_sticks_to_the_background_ends():
-    scenes = follow(lambda t: detections(standing(100, 300), score=0.8 if t < 2 else 0.16), 12)
+    scenes = follow(lambda t: detections(standing(100, 300), score=0.8 if t < 2 else 0.25), 12)
     assert (ids(scenes[:20]), ids(scenes[-20:])) == ({1}, set())
 
 

@@ -18,9 +18,9 @@ WHOLE_VIEW = [(0, 0), (1, 0), (1, 1), (0, 1)]
 
 @pytest.fixture
 def watch(data, detector, tmp_path):
-    def watch(clip, *sensors):
+    def watch(clip, *sensors, fps=10):
         sources = {sensor: str(data / "video" / clip / f"{sensor}.mp4") for sensor in sensors}
-        replay(clip, CameraSettings(**sources, **guarding(WHOLE_VIEW)), detector, tmp_path)
+        replay(clip, CameraSettings(**sources, **guarding(WHOLE_VIEW), fps=fps), detector, tmp_path)
         rows = [line.split(",") for line in (tmp_path / "tracks.txt").read_text().splitlines()]
         alarms = (tmp_path / "alarms.jsonl").read_text("utf-8").splitlines()
         return np.array(rows, float).reshape(-1, 10), list(map(json.loads, alarms))
@@ -35,8 +35,9 @@ def test_people_hidden_by_smoke_are_tracked_and_alarm(watch):
     assert [alarm["kind"] for alarm in alarms] == ["intrusion"]
 
 
-def test_a_motorway_raises_no_alarm(watch):
-    assert watch("camel-10", "thermal")[1] == []
+@pytest.mark.parametrize("fps", [5, 10, 30])
+def test_a_motorway_raises_no_alarm(watch, fps):
+    assert watch("camel-10", "thermal", fps=fps)[1] == []
 
 
 @pytest.mark.parametrize(
