@@ -11,7 +11,11 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from alarms.behaviour.scorer import BehaviourScorer
 from benchmarks.speed import re_encode
+from detectors.ground import GroundLearner
+from service import learned
+from service.demo.simulator import normal_paths
 from tests.running import Service, guarding, wait_for, write_site
 
 WATCH_S = 30
@@ -23,8 +27,12 @@ def measure(folder: Path, clip: Path, pairs: int) -> str:
         [(0, 0.6), (1, 0.6), (1, 1), (0, 1)]
     )
     site = write_site(folder, **{f"pair-{number}": camera for number in range(pairs)})
+    data, behaviour = folder / f"data-{pairs}", BehaviourScorer(normal_paths())
+    data.mkdir()
+    for number in range(pairs):  # a camera needs the most memory once it has a behaviour model
+        learned.save(learned.learned_path(data, f"pair-{number}"), GroundLearner(), behaviour)
     started_s = time.monotonic()
-    service = Service(folder, "serve", site, "--data", folder / f"data-{pairs}")
+    service = Service(folder, "serve", site, "--data", data)
     try:
         wait_for(lambda: service.api.get(ROUTES[-1]).is_success)
         first_frame_s = time.monotonic() - started_s

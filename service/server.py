@@ -3,10 +3,12 @@
 import errno
 import fcntl
 import logging
+import multiprocessing
 import os
 import signal
 import socket
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from service.api.guards import LARGEST_BODY_BYTES
 from service.config.site import Site
 from service.errors import InputError
 from service.store.alarms import AlarmStore
+from service.workers.entry import check_files
 from service.workers.messages import Assignment
 from service.workers.supervisor import Supervisor
 
@@ -25,12 +28,11 @@ TOKEN_VARIABLE = "DUSKWATCH_TOKEN"
 
 
 def serve_site(site: Site, data: Path, host: str, port: int) -> None:
-    for settings in site.cameras.values():
-        # A bad file, unlike a camera that is down, will not mend itself, so it stops the start.
-        if settings.files:
-            from service.cameras.recordings import Recording
-
-            Recording(settings.files, settings.fps)
+    # A bad file, unlike a camera that is down, will not mend itself, so it stops the start.
+    if recorded := [settings for settings in site.cameras.values() if settings.files]:
+        # In a process of its own, so that this one never holds the video libraries.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            list(pool.map(check_files, recorded))
     serve([Assignment(name, each, data) for name, each in site.cameras.items()], data, host, port)
 
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
 
+from service.config.site import CameraSettings
 from service.workers.messages import Assignment
 
 
@@ -12,6 +13,13 @@ def start_worker(assignments: Sequence[Assignment], pipe: Connection) -> None:
     from service.workers.worker import work
 
     work(assignments, pipe)
+
+
+def check_files(settings: CameraSettings) -> None:
+    """Raise an `InputError` if one of a camera's recordings cannot be played."""
+    from service.cameras.recordings import Recording
+
+    Recording(settings.files, settings.fps)
 
 
 def die_with_thread(failure: threading.ExceptHookArgs) -> None:
