@@ -7,7 +7,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from service.weights import load_detector
-from tests.footage import write_platform_clip
+from tests.footage import CLIP_STARTS_S, write_platform_clip
 from tests.running import Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -44,7 +44,7 @@ def detector():
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     """Six simulated seconds, in which someone climbs down on to the rails."""
-    return write_platform_clip(tmp_path_factory.mktemp("clip"), start_s=27, duration_s=6)
+    return write_platform_clip(tmp_path_factory.mktemp("clip"), CLIP_STARTS_S, duration_s=6)
 
 
 @pytest.fixture

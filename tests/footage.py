@@ -5,6 +5,7 @@ import av
 from service.demo.simulator import Simulator
 from service.demo.station import rails_zone
 
+CLIP_STARTS_S = 27
 RAILS = " ".join(f"{x},{y}" for x, y in rails_zone())
 
 

@@ -7,14 +7,24 @@ import cv2
 import numpy as np
 import pytest
 
+from service.demo.camera import VIEW_WH, project
+from service.demo.people import TRESPASSER_STARTS_S, trespasser
 from service.demo.station import rails_zone
-from tests.footage import RAILS, read_video, write_video
+from tests.footage import CLIP_STARTS_S, RAILS, read_video, write_video
 from tests.running import duskwatch, guarding, refusal, write_site
 
 
 def results(out):
     alarms = [json.loads(line) for line in (out / "alarms.jsonl").read_text("utf-8").splitlines()]
     return np.loadtxt(out / "tracks.txt", delimiter=",", ndmin=2), alarms
+
+
+def entry_time_s():
+    """When the trespasser's feet cross the zone's edge, by the simulator's geometry."""
+    times_s, walk = np.arange(0, 6, 0.01), trespasser(TRESPASSER_STARTS_S)
+    x, y = (project([walk.position(CLIP_STARTS_S + t) for t in times_s])[0] / VIEW_WH).T
+    (_, left), (_, right), *_ = rails_zone()
+    return times_s[y > left + x * (right - left)][0]
 
 
 def run(out, *arguments):
@@ -40,7 +50,7 @@ def test_a_trespasser_is_one_alarm_with_a_reason_a_snapshot_and_a_video(baseline
     )
     assert "A person is in the zone" in alarm["reason"]
     assert datetime.fromisoformat(alarm["raised_at"]).tzinfo
-    assert 1.8 < alarm["time_s"] < 2.8  # by the simulator's timetable they step down at 2.2 s
+    assert -0.2 < alarm["time_s"] - entry_time_s() < 0.5
     assert cv2.imread(out / alarm["snapshot"]).shape == (480, 1280, 3)
     assert len(read_video(out / "annotated.mp4", "gray")) == tracks[:, 0].max() == 60
     assert json.loads((out / "summary.json").read_text())["frames"] == 60
