@@ -29,10 +29,10 @@ def clip_settings(clip: Path) -> CameraSettings:
     return CameraSettings.model_validate(sources | {"zones": zones, "rules": rules})
 
 
-def score_clip(clip: Path, detector: str = "cnn") -> dict[str, Any]:
+def score_clip(clip: Path) -> dict[str, Any]:
     settings = clip_settings(clip)
     with TemporaryDirectory() as out:
-        replay(clip.name, settings, load_detector(detector), Path(out))
+        replay(clip.name, settings, load_detector(), Path(out))
         found = np.loadtxt(Path(out, "tracks.txt"), delimiter=",", ndmin=2)
     truth = np.loadtxt(clip / "gt.txt", delimiter=",")
     frames = Recording(settings.sources, settings.fps).frames()

@@ -14,7 +14,7 @@ from detectors.pixels import Pixels
 from detectors.regions import Region, sweep_scale
 from detectors.sweep import Sweep
 from detectors.tracking.tracker import START_SCORE
-from detectors.tracking.tracks import Expectation, foot_of, size_of
+from detectors.tracking.tracks import Expectation, foot_of, normalised_box, size_of
 from detectors.view import THUMBNAIL_PX, View, fit_within
 
 # Network pixels for one frame, apart from the sweep: about sixteen people apart from each other.
@@ -35,6 +35,8 @@ CANDIDATE_ZOOM_OUT, CANDIDATE_SLACK = 1.3, 0.15
 # A lost track drifts from its prediction; a candidate, with no velocity yet, may walk anywhere.
 SLACK_PER_UNSEEN_S, CANDIDATE_SLACK_PER_S = 0.3, 0.8
 MOST_LEADS = 3
+# A cut box further inside a whole one than this is the same person, and needs no second look.
+SEEN_WHOLE_SHARE = 0.5
 
 
 class Attention:
@@ -76,7 +78,7 @@ class Attention:
 
     def follow_up(self, cut: Detections, whole: Detections) -> None:
         """Next frame, look again at whoever was cut by a region's edge and not seen whole."""
-        cut = cut[cut.scores >= START_SCORE].outside(whole)
+        cut = cut[cut.scores >= START_SCORE].outside(whole.boxes_xyxy, SEEN_WHOLE_SHARE)
         self._leads = [tuple(box) for box in cut.boxes_xyxy[:MOST_LEADS].tolist()]
 
     def _motion_regions(self, view: View, tracked: list[Box]) -> tuple[list[Region], list[Region]]:
@@ -87,9 +89,8 @@ class Attention:
             middle = (rows.start + rows.stop - 1) // 2, (columns.start + columns.stop - 1) // 2
             looked_s = float(self._looked_s[middle])
             if view.time_s - looked_s >= MOTION_REST_S:
-                width, height = self.size_wh
-                normalised = box[0] / width, box[1] / height, box[2] / width, box[3] / height
-                ranked.append((not self._is_armed(normalised), looked_s, box[1] - box[3], box))
+                armed = self._is_armed(normalised_box(box, self.size_wh))
+                ranked.append((not armed, looked_s, box[1] - box[3], box))
         groups: tuple[list[Region], list[Region]] = [], []
         spent_px = 0.0
         for unarmed, _, _, box in sorted(ranked):

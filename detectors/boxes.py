@@ -24,11 +24,11 @@ class Detections:
     def __getitem__(self, chosen: NDArray[Any] | slice) -> Self:
         return type(self)(self.boxes_xyxy[chosen], self.scores[chosen])
 
-    def outside(self, others: Self) -> Self:
-        """Those detections that do not lie mostly inside one of the others."""
-        if not len(self) or not len(others):
+    def outside(self, others_xyxy: Floats, share: float) -> Self:
+        """Those detections that have no more than `share` of their box inside any other box."""
+        if not len(self) or not len(others_xyxy):
             return self
-        return self[share_inside(self.boxes_xyxy, others.boxes_xyxy).max(1) < 0.5]
+        return self[share_inside(self.boxes_xyxy, others_xyxy).max(1) <= share]
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

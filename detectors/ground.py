@@ -9,7 +9,7 @@ import numpy as np
 from calibration.ground import GroundPlane, cell_of, fit_ground_plane
 from calibration.homography import Size
 from detectors.boxes import Detections
-from detectors.tracking.tracks import Point, Scene, foot_of, size_of
+from detectors.tracking.tracks import Point, Scene, foot_of, normalised, size_of
 
 Sample = tuple[float, float, float]
 
@@ -63,9 +63,7 @@ class GroundLearner:
 
     def height_px(self, foot_xy: Point, view_wh: Size) -> float | None:
         """The height of an adult standing here, if people have walked here."""
-        share = self.plane and self.plane.height_at(
-            foot_xy[0] / view_wh[0], foot_xy[1] / view_wh[1]
-        )
+        share = self.plane and self.plane.height_at(*normalised(foot_xy, view_wh))
         return share * view_wh[1] if share else None
 
     def prune(self, detections: Detections, view_wh: Size) -> Detections:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import av
 
-from alarms.incidents import Ended, Occupied
+from alarms.incidents import Change, Ended
 from detectors.pixels import Pixels
 from service import drawing
 from service.config.site import CameraSettings
@@ -68,7 +68,7 @@ class ResultWriter:
             )
             self.track_count = max(self.track_count, track.id)
 
-    def _record(self, change: Occupied | Ended, analysis: Analysis) -> None:
+    def _record(self, change: Change, analysis: Analysis) -> None:
         time_s = analysis.scene.time_s
         at = self._started_at + timedelta(seconds=time_s)
         if isinstance(change, Ended):

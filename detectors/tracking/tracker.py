@@ -146,13 +146,8 @@ class Tracker:
 
     def _start(self, detections: Detections) -> None:
         """Start candidates, except on a part of someone who is being followed."""
-        if not len(detections):
-            return
         seen = [f.filter.box_xyxy for f in self._followed if f.id and f.seen_s == self._time_s]
-        is_part = (share_inside(detections.boxes_xyxy, np.reshape(seen, (-1, 4))) > PART_SHARE).any(
-            1
-        )
-        fresh, now = detections[np.flatnonzero(~is_part)], self._time_s
+        fresh, now = detections.outside(np.array(seen), PART_SHARE), self._time_s
         for box, score in zip(
             map(tuple, fresh.boxes_xyxy.tolist()), fresh.scores.tolist(), strict=True
         ):

@@ -53,10 +53,19 @@ class Scene:
         return [track for track in self.tracks if track.unseen_s == 0]
 
     def normalised(self, point_xy: Point) -> Point:
-        return point_xy[0] / self.size_wh[0], point_xy[1] / self.size_wh[1]
+        return normalised(point_xy, self.size_wh)
 
     def normalised_box(self, box_xyxy: Box) -> Box:
-        return (*self.normalised(box_xyxy[:2]), *self.normalised(box_xyxy[2:]))
+        return normalised_box(box_xyxy, self.size_wh)
+
+
+def normalised(point_xy: Point, view_wh: Size) -> Point:
+    """A point in coordinates that run from 0 to 1 across the view."""
+    return point_xy[0] / view_wh[0], point_xy[1] / view_wh[1]
+
+
+def normalised_box(box_xyxy: Box, view_wh: Size) -> Box:
+    return (*normalised(box_xyxy[:2], view_wh), *normalised(box_xyxy[2:], view_wh))
 
 
 def foot_of(box_xyxy: Box) -> Point:

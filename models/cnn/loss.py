@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from detectors.boxes import Floats
-from models.cnn.network import STRIDE_PX
+from detectors.regions import CELL_PX
 
 CELLS_PER_PERSON = 7
 BOX_WEIGHT = 2.0
@@ -49,7 +49,7 @@ def worst_mistakes(logits: Tensor, people: Tensor, ignored: Tensor) -> tuple[Ten
 
 def _centres(logits: Tensor) -> Tensor:
     rows, columns = torch.meshgrid(*map(torch.arange, logits.shape[2:]), indexing="ij")
-    return (torch.stack([columns, rows], -1).reshape(-1, 2) + 0.5) * STRIDE_PX
+    return (torch.stack([columns, rows], -1).reshape(-1, 2) + 0.5) * CELL_PX
 
 
 def _assign(
@@ -70,7 +70,7 @@ def _assign(
 def _covers(boxes: Tensor, centres: Tensor) -> Tensor:
     """Whether each box holds each cell (batch, boxes, cells); a thin box holds its nearest."""
     middle = (boxes[..., :2] + boxes[..., 2:])[:, :, None] / 2
-    reach = ((boxes[..., 2:] - boxes[..., :2])[:, :, None] / 2).clamp(min=STRIDE_PX / 2)
+    reach = ((boxes[..., 2:] - boxes[..., :2])[:, :, None] / 2).clamp(min=CELL_PX / 2)
     return ((centres - middle).abs() <= reach).all(-1)
 
 

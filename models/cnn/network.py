@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from detectors.regions import CELL_PX
+
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-STRIDE_PX = 8
 PYRAMID_CHANNELS = 64
 # The trunk's last stage has six blocks; the first three give it context for a third of the cost.
 COARSE_BLOCKS = 3
@@ -82,4 +83,4 @@ class PersonNetwork(nn.Module):
         )
         with torch.autocast("cpu", enabled=False):  # bfloat16 is too coarse for box edges
             cells = self.predict(features.float())
-        return cells[:, :1], cells[:, 1:].clamp(max=4).exp() * STRIDE_PX
+        return cells[:, :1], cells[:, 1:].clamp(max=4).exp() * CELL_PX
