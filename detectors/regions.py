@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
+import numpy as np
+
 from calibration.homography import Size
-from detectors.boxes import Box
+from detectors.boxes import Box, Floats
 
 # The size that a person is scaled to. Larger gains little accuracy and costs its square.
 PERSON_PX = 56
@@ -16,6 +18,8 @@ MAXIMUM_SCALE = 2.0
 CELL_PX = 8
 # One scale can stand in for another within this ratio.
 SCALE_TOLERANCE = 1.45
+# A box that comes this close to a region's edge, in the detector's pixels, may go on beyond it.
+EDGE_PX = 2.0
 
 SWEEP_SIDE_PX = 640
 SWEEP_MAXIMUM_SCALE = 1.5
@@ -102,3 +106,14 @@ def sweep_tiles(view_wh: Size) -> list[Region]:
             axes.append([(i * pitch, (i + 1) * pitch + shared) for i in range(count)])
         tiles += [Region((x[0], y[0], x[1], y[1]), level.scale) for x, y in product(*axes)]
     return tiles
+
+
+def to_view(
+    boxes: Floats, tiles_whwh: Floats, regions_xyxy: Floats, view_wh: Size
+) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
+    """Take boxes from their tiles to the view, and mark those on an edge that the view has not."""
+    at_edge = np.hstack([boxes[:, :2], (tiles_whwh - boxes)[:, 2:]]) < EDGE_PX
+    inner_edge = np.abs(regions_xyxy - (0, 0, *view_wh)) > 1
+    starts, ends = regions_xyxy[:, [0, 1, 0, 1]], regions_xyxy[:, [2, 3, 2, 3]]
+    in_view = starts + (boxes / tiles_whwh).clip(0, 1) * (ends - starts)
+    return in_view, np.any(at_edge & inner_edge, axis=1)

@@ -91,6 +91,13 @@ class View:
     thermal: Layer | None
     alignment: Alignment
 
+    @property
+    def passes(self) -> list[tuple[Layer | None, Layer | None]]:
+        """The colour and thermal layers to show a detector: apart, if they are out of line."""
+        if self.alignment is Alignment.UNALIGNED and self.rgb and self.thermal:
+            return [(self.rgb, None), (None, self.thermal)]
+        return [(self.rgb, self.thermal)]
+
 
 class ViewMapper:
     """Keeps a camera's reference view: the colour one, which outlasts the loss of that sensor."""

@@ -8,7 +8,7 @@ from alarms.incidents import Change, Incidents
 from alarms.rules import IntrusionRule
 from detectors.attention import Attention
 from detectors.boxes import Box
-from detectors.cnn.detector import CnnDetector
+from detectors.detector import Detector
 from detectors.ground import GroundLearner
 from detectors.tracking.tracker import WEAK_SCORE, Tracker
 from detectors.tracking.tracks import Scene
@@ -32,7 +32,7 @@ class Pipeline:
     def __init__(
         self,
         settings: CameraSettings,
-        detector: CnnDetector,
+        detector: Detector,
         ground: GroundLearner | None = None,
         behaviour: BehaviourScorer | None = None,
         incidents: Incidents | None = None,

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from alarms.behaviour.chain import BehaviourModel
 from alarms.behaviour.scorer import QUANTILE
-from detectors.cnn.detector import CnnDetector
+from detectors.detector import Detector
 from detectors.view import Alignment
 from service.cameras.pairing import Match, match_all
 from service.cameras.recordings import Recording
@@ -42,7 +42,7 @@ class Summary(BaseModel):
 def replay(
     name: str,
     settings: CameraSettings,
-    detector: CnnDetector,
+    detector: Detector,
     out: Path,
     *,
     video: bool = False,

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from detectors.boxes import Detections
-from detectors.cnn.detector import CnnDetector
-from detectors.stills import detect_everywhere
+from detectors.detector import Detector
 from detectors.view import FramePair, Picture, ViewMapper
 from models.datasets import Still, read_image
 
@@ -14,12 +13,12 @@ PERSON_CATEGORY = 1
 
 
 def detect_stills(
-    stills: Iterable[Still], detector: CnnDetector
+    stills: Iterable[Still], detector: Detector
 ) -> Iterator[tuple[Still, Detections]]:
     """Each still's people, in the pixels of its colour picture, or else of its thermal one."""
     for still in stills:
         pair = FramePair(0.0, _picture(still.rgb, True), _picture(still.thermal, False))
-        yield still, detect_everywhere(detector, ViewMapper().map(pair))
+        yield still, detector.search(ViewMapper().map(pair))
 
 
 def coco_results(results: Iterable[tuple[Still, Detections]]) -> list[dict[str, Any]]:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import cv2
 
-from detectors.cnn.detector import CnnDetector, ModelError
+from detectors.cnn.detector import CnnDetector
+from detectors.detector import Detector, ModelError
 from models import PERSON_CNN
 from service.errors import InputError, as_input_error
 
 
-def load_detector(name: str = "cnn", threads: int = 1) -> CnnDetector:
+def load_detector(name: str = "cnn", threads: int = 1) -> Detector:
     """The shipped network, or a model file. OpenCV is held to the same number of threads."""
     path = PERSON_CNN if name == "cnn" else Path(name)
     if not path.is_file():

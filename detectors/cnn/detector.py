@@ -6,42 +6,32 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from calibration.homography import Size
-from detectors.boxes import Detections, Floats, lengths
+from detectors.boxes import Detections, lengths
 from detectors.cnn.packing import pack
-from detectors.regions import CELL_PX, Region
+from detectors.cnn.runtime import open_session
+from detectors.detector import MOST_BOXES, SEARCH_MINIMUM_SCORE, ModelError
+from detectors.regions import CELL_PX, MAXIMUM_SCALE, Region, to_view, whole_view
 from detectors.suppression import suppress
-from detectors.view import Alignment, Layer, View
+from detectors.view import Layer, View
 
-# A box that comes this close to a region's edge, in network pixels, may go on beyond it.
-EDGE_PX = 2.0
 # Larger batches of regions are run in parts, which bounds memory and stays in the cache.
 INPUT_LIMIT_PX = 64_000
 # Scores are scaled down towards the ends of the range of sizes that the network was trained on.
 TRUST_BY_SIZE_PX = ((8, 14, 24, 120, 190), (0.5, 0.85, 1.0, 1.0, 0.6))
+# Enough to enlarge a 640 px picture, so that people of 16 px are found.
+SEARCH_SIDE_PX = 1024
+SEARCH_STEP = 1.8
 
 _Tile = tuple[Region, Layer | None, Layer | None]
-
-
-class ModelError(Exception):
-    """A model file cannot be used; the message says why."""
 
 
 class CnnDetector:
     """One ONNX Runtime session, which any number of cameras may share."""
 
     def __init__(self, model: Path, threads: int = 1) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_mem_pattern = False  # it would keep a plan for every input shape
-        options.log_severity_level = 4
-        try:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise ModelError(f"{model} is not an ONNX model that can be loaded") from error
+        self._session = open_session(model, threads)
         nodes = self._session.get_inputs() + self._session.get_outputs()
         if [node.name for node in nodes] != ["pixels", "logits", "distances"]:
             found = ", ".join(f"{node.name} {node.shape}" for node in nodes)
@@ -51,11 +41,7 @@ class CnnDetector:
         self, view: View, regions: Sequence[Region], minimum_score: float
     ) -> tuple[Detections, Detections]:
         """The people seen whole, and those cut by a region's edge, whose boxes are not exact."""
-        tiles: list[_Tile] = [(region, view.rgb, view.thermal) for region in regions]
-        if view.alignment is Alignment.UNALIGNED and view.rgb and view.thermal:
-            tiles = [(r, view.rgb, None) for r in regions] + [
-                (r, None, view.thermal) for r in regions
-            ]
+        tiles = [(region, *layers) for layers in view.passes for region in regions]
         batches: list[list[_Tile]] = []
         used_px = math.inf
         for tile in tiles:
@@ -67,6 +53,12 @@ class CnnDetector:
         found = [self._run(batch, view.size_wh, minimum_score) for batch in batches]
         whole, cut = (Detections.join([parts[side] for parts in found]) for side in (0, 1))
         return suppress(whole), suppress(cut)
+
+    def search(self, view: View) -> Detections:
+        fit = SEARCH_SIDE_PX / max(view.size_wh)
+        finest = min(max(fit, min(1.0, 2 * fit)), MAXIMUM_SCALE)
+        regions = whole_view(view.size_wh, finest, SEARCH_STEP)
+        return self.detect(view, regions, SEARCH_MINIMUM_SCORE)[0][:MOST_BOXES]
 
     def _run(
         self, tiles: list[_Tile], view_wh: Size, minimum_score: float
@@ -93,7 +85,7 @@ class CnnDetector:
             1 + np.exp(-logits[0, 0, rows, columns])
         )
         owner = owners[rows, columns]
-        boxes, is_cut = _to_view(
+        boxes, is_cut = to_view(
             boxes - np.array([corner * 2 for corner in corners])[owner],
             np.array([size * 2 for size in sizes])[owner],
             np.array([region.box_xyxy for region, _, _ in tiles], float)[owner],
@@ -101,14 +93,3 @@ class CnnDetector:
         )
         found, kept = Detections(boxes, scores), scores >= minimum_score
         return found[kept & ~is_cut], found[kept & is_cut]
-
-
-def _to_view(
-    boxes: Floats, tiles_whwh: Floats, regions_xyxy: Floats, view_wh: Size
-) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
-    """Take boxes from their tiles to the view, and mark those on an edge that the view has not."""
-    at_edge = np.hstack([boxes[:, :2], (tiles_whwh - boxes)[:, 2:]]) < EDGE_PX
-    inner_edge = np.abs(regions_xyxy - (0, 0, *view_wh)) > 1
-    starts, ends = regions_xyxy[:, [0, 1, 0, 1]], regions_xyxy[:, [2, 3, 2, 3]]
-    in_view = starts + (boxes / tiles_whwh).clip(0, 1) * (ends - starts)
-    return in_view, np.any(at_edge & inner_edge, axis=1)

@@ -11,7 +11,7 @@ from datetime import timedelta
 from alarms.behaviour.chain import BehaviourModel
 from alarms.behaviour.scorer import QUANTILE
 from alarms.incidents import Ended, Incidents
-from detectors.cnn.detector import CnnDetector
+from detectors.detector import Detector
 from service import drawing, learned
 from service.cameras.live import LiveCamera, feeds_of
 from service.pipeline import Analysis, Pipeline
@@ -33,7 +33,7 @@ class Watcher:
     def __init__(
         self,
         assignment: Assignment,
-        detector: CnnDetector,
+        detector: Detector,
         send: Callable[[FromWorker], None],
         background: Executor,
     ) -> None:
