@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from service.cli import model_commands, run_command, serve_commands
+from service.cli import model_commands, run_command, serve_commands, train_command
 from service.errors import InputError
 
 BAD_INPUT = 2
@@ -22,7 +22,7 @@ for command in (
     serve_commands.serve,
     run_command.run,
     model_commands.detect,
-    model_commands.train,
+    train_command.train,
 ):
     app.command()(command)
 
