@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
+from onnxruntime import InferenceSession
 
 from calibration.homography import Size
 from detectors.boxes import Detections, lengths
 from detectors.cnn.packing import pack
-from detectors.cnn.runtime import open_session
-from detectors.detector import MOST_BOXES, SEARCH_MINIMUM_SCORE, ModelError
+from detectors.detector import MOST_BOXES, SEARCH_MINIMUM_SCORE
 from detectors.regions import CELL_PX, MAXIMUM_SCALE, Region, to_view, whole_view
 from detectors.suppression import suppress
 from detectors.view import Layer, View
@@ -30,12 +29,14 @@ _Tile = tuple[Region, Layer | None, Layer | None]
 class CnnDetector:
     """One ONNX Runtime session, which any number of cameras may share."""
 
-    def __init__(self, model: Path, threads: int = 1) -> None:
-        self._session = open_session(model, threads)
-        nodes = self._session.get_inputs() + self._session.get_outputs()
-        if [node.name for node in nodes] != ["pixels", "logits", "distances"]:
-            found = ", ".join(f"{node.name} {node.shape}" for node in nodes)
-            raise ModelError(f"{model} was not made by `duskwatch train`: it has {found}")
+    def __init__(self, session: InferenceSession) -> None:
+        self._session = session
+
+    @staticmethod
+    def fits(session: InferenceSession) -> bool:
+        """Whether a model was made by `duskwatch train`."""
+        nodes = session.get_inputs() + session.get_outputs()
+        return [node.name for node in nodes] == ["pixels", "logits", "distances"]
 
     def detect(
         self, view: View, regions: Sequence[Region], minimum_score: float

@@ -1,0 +1,1 @@
+"""Users' own models: ONNX exports of the Ultralytics and YOLOX families."""
