@@ -17,8 +17,11 @@ def detect_stills(
 ) -> Iterator[tuple[Still, Detections]]:
     """Each still's people, in the pixels of its colour picture, or else of its thermal one."""
     for still in stills:
-        pair = FramePair(0.0, _picture(still.rgb, True), _picture(still.thermal, False))
-        yield still, detector.search(ViewMapper().map(pair))
+        yield still, detector.search(ViewMapper().map(read_pair(still)))
+
+
+def read_pair(still: Still) -> FramePair:
+    return FramePair(0.0, _picture(still.rgb, True), _picture(still.thermal, False))
 
 
 def coco_results(results: Iterable[tuple[Still, Detections]]) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from service.cli import model_commands, run_command, serve_commands, train_command
+from service.cli import eval_command, model_commands, run_command, serve_commands, train_command
 from service.errors import InputError
 
 BAD_INPUT = 2
@@ -23,6 +23,7 @@ for command in (
     run_command.run,
     model_commands.detect,
     train_command.train,
+    eval_command.eval,
 ):
     app.command()(command)
 

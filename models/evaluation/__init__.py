@@ -1,0 +1,1 @@
+"""Scores detections against labels, and spoils pictures as faulty sensors do."""
