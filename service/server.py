@@ -17,33 +17,44 @@ import uvicorn
 from service.api.access import Access, stored_token
 from service.api.app import create_app
 from service.api.guards import LARGEST_BODY_BYTES
-from service.config.site import Site
+from service.config.site import DetectorSettings, Site
 from service.errors import InputError
 from service.store.alarms import AlarmStore
-from service.workers.entry import check_files
+from service.workers.entry import check_detector, check_files
 from service.workers.messages import Assignment
 from service.workers.supervisor import Supervisor
 
 TOKEN_VARIABLE = "DUSKWATCH_TOKEN"
+SHIPPED = DetectorSettings()
 
 
 def serve_site(site: Site, data: Path, host: str, port: int) -> None:
+    model = DetectorSettings(detector=site.detector, provider=site.provider)
+    recorded = [settings for settings in site.cameras.values() if settings.files]
     # A bad file, unlike a camera that is down, will not mend itself, so it stops the start.
-    if recorded := [settings for settings in site.cameras.values() if settings.files]:
-        # In a process of its own, so that this one never holds the video libraries.
+    if recorded or model != SHIPPED:
+        # In a process of its own, so that this one never holds the video or model libraries.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             list(pool.map(check_files, recorded))
-    serve([Assignment(name, each, data) for name, each in site.cameras.items()], data, host, port)
+            if model != SHIPPED:
+                pool.submit(check_detector, model).result()
+    assignments = [Assignment(name, each, data) for name, each in site.cameras.items()]
+    serve(assignments, data, host, port, model)
 
 
 def serve(
-    assignments: Sequence[Assignment], data: Path, host: str, port: int, simulated: bool = False
+    assignments: Sequence[Assignment],
+    data: Path,
+    host: str,
+    port: int,
+    model: DetectorSettings = SHIPPED,
+    simulated: bool = False,
 ) -> None:
     """Run until interrupted."""
     with _listen(host, port) as listener, _own(data), closing(AlarmStore(data)) as store:
         given_token = os.environ.get(TOKEN_VARIABLE, "").strip()
         access = Access(given_token or stored_token(data / "token"))
-        app = create_app(store, Supervisor(assignments, store), access, simulated)
+        app = create_app(store, Supervisor(assignments, model, store), access, simulated)
         address = _address_of(listener)
         if simulated:
             print(f"The dashboard, signed in: {address}/#code={access.issue('link')}", flush=True)

@@ -1,6 +1,6 @@
 """Sets of pictures and their labels, in the COCO, YOLO, VOC and MOT formats."""
 
-from models.datasets.checking import check_stills
+from models.datasets.checking import check_stills, label_faults, name_faults
 from models.datasets.coco import LABELS_FILE
 from models.datasets.images import list_images, read_image
 from models.datasets.mot import MotFrame, find_mot_truth, read_mot
@@ -17,8 +17,10 @@ __all__ = [
     "find_mot_truth",
     "find_sets",
     "hold_out",
+    "label_faults",
     "list_images",
     "list_stills",
+    "name_faults",
     "read_image",
     "read_mot",
     "read_stills",

@@ -1,6 +1,6 @@
 """Finds what is wrong with a set before long work starts on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,14 +15,18 @@ FAULTS_NAMED = 3
 
 def check_stills(stills: Iterable[Still]) -> None:
     """Decode every picture, and raise a `DatasetError` that names the first few faults."""
-    faults = [fault for still in stills for fault in _faults(still)]
-    if faults:
-        more = len(faults) - FAULTS_NAMED
-        raise DatasetError("; ".join(faults[:FAULTS_NAMED] + [f"and {more} more"] * (more > 0)))
+    if faults := [fault for still in stills for fault in (*still.faults, *label_faults(still))]:
+        raise DatasetError(name_faults(faults))
 
 
-def _faults(still: Still) -> Iterator[str]:
-    yield from still.faults
+def name_faults(faults: Sequence[str]) -> str:
+    """The first few, and how many more there are, on one line."""
+    more = len(faults) - FAULTS_NAMED
+    return "; ".join(faults[:FAULTS_NAMED]) + (f"; and {more} more" if more > 0 else "")
+
+
+def label_faults(still: Still) -> Iterator[str]:
+    """What only decoding shows: damage, and labels that do not fit the picture."""
     try:
         width, height = image_size(still.reference)
         if still.rgb and still.thermal:

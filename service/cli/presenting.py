@@ -8,7 +8,10 @@ from typer import Option
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-Detector = Annotated[str, Option(help="`cnn`, or a model file made by `duskwatch train`.")]
+DETECTOR_HELP = "`cnn`, `acf`, `hog`, or a model file: from `duskwatch train`, or a YOLO in ONNX."
+PROVIDER_HELP = "The ONNX Runtime execution provider, such as `cuda` or `openvino`."
+Detector = Annotated[str, Option(help=DETECTOR_HELP)]
+Provider = Annotated[str, Option(help=PROVIDER_HELP)]
 Threads = Annotated[int, Option(min=1, max=256, help="CPU threads.")]
 
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from service.cli.presenting import Detector, Threads, progress_bar
+from service.cli.presenting import DETECTOR_HELP, PROVIDER_HELP, Threads, progress_bar
 from service.errors import InputError
 
 if TYPE_CHECKING:
-    from service.config.site import CameraSettings
+    from service.config.site import CameraSettings, Site
 
 
 def run(
@@ -26,21 +26,29 @@ def run(
     camera: Annotated[str | None, Option(help="The camera in the site file.")] = None,
     fps: Annotated[float | None, Option(help="Pairs analysed a second.", show_default="10")] = None,
     threads: Threads = 1,
-    detector: Detector = "cnn",
+    detector: Annotated[str | None, Option(help=DETECTOR_HELP, show_default="cnn")] = None,
+    provider: Annotated[str | None, Option(help=PROVIDER_HELP, show_default="cpu")] = None,
     video: Annotated[bool, Option("--video", help="Also write annotated.mp4.")] = False,
 ) -> None:
     """Replay recordings, and write their tracks and alarms."""
+    from service.config.reading import read_site
+    from service.config.site import DetectorSettings
     from service.replay import replay
     from service.weights import load_detector
 
     given = {"rgb": rgb, "thermal": thermal, "calibration": calibration, "fps": fps}
-    name, settings = _settings(site, camera, given, zone or [])
+    stored, usual = None, DetectorSettings()
+    if site:
+        usual = configured = read_site(site)
+        camera = _choose_camera(configured, site, camera)
+        stored = configured.cameras[camera]
+    settings = _settings(stored, given, zone or [])
     with progress_bar() as progress:
         task = progress.add_task("Replaying", total=None)
         summary = replay(
-            name,
+            camera or "recording",
             settings,
-            load_detector(detector, threads),
+            load_detector(detector or usual.detector, threads, provider or usual.provider),
             out,
             video=video,
             threads=threads,
@@ -57,25 +65,26 @@ def run(
     )
 
 
+def _choose_camera(site: "Site", path: Path, camera: str | None) -> str:
+    camera = camera or (next(iter(site.cameras)) if len(site.cameras) == 1 else "")
+    if camera not in site.cameras:
+        raise InputError(f"--camera must name a camera in {path}: {', '.join(site.cameras)}")
+    return camera
+
+
 def _settings(
-    site: Path | None, camera: str | None, given: dict[str, Any], zones: list[str]
-) -> tuple[str, "CameraSettings"]:
-    """The camera's name and settings: those of the site file, with the options laid over them."""
+    stored: "CameraSettings | None", given: dict[str, Any], zones: list[str]
+) -> "CameraSettings":
+    """The camera's settings: those of the site file, with the options laid over them."""
     from pydantic import ValidationError
 
-    from service.config.reading import describe, read_site
+    from service.config.reading import describe
     from service.config.site import CameraSettings
 
-    fields: dict[str, Any] = {"zones": {}, "rules": []}
-    if site:
-        cameras = read_site(site).cameras
-        camera = camera or (next(iter(cameras)) if len(cameras) == 1 else None)
-        if camera not in cameras:
-            raise InputError(f"--camera must name a camera in {site}: {', '.join(cameras)}")
-        fields = dict(cameras[camera])
+    fields: dict[str, Any] = dict(stored) if stored else {"zones": {}, "rules": []}
     if given["rgb"] or given["thermal"]:
         fields |= {"rgb": None, "thermal": None}
-    elif not site:
+    elif not stored:
         raise InputError("nothing to replay: give --rgb, --thermal or --site")
     fields |= {key: value for key, value in given.items() if value is not None}
     for number, text in enumerate(zones, 1):
@@ -83,7 +92,7 @@ def _settings(
         fields["zones"] = fields["zones"] | {name: _corners(text)}
         fields["rules"] = [*fields["rules"], {"kind": "intrusion", "zone": name}]
     try:
-        return camera or "recording", CameraSettings.model_validate(fields)
+        return CameraSettings.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         option = "zone" if first["loc"][0] in ("zones", "rules") else first["loc"][0]

@@ -18,6 +18,7 @@ LARGEST_BYTES = 1_000_000
 # Words that people reach for, where spelling gives no hint of the right one.
 _SYNONYMS = {"colour": "rgb", "color": "rgb", "visible": "rgb", "ir": "thermal", "lwir": "thermal"}
 _SYNONYMS |= {"type": "kind", "path": "url", "user": "username", "homography": "calibration"}
+_SYNONYMS |= {"model": "detector", "weights": "detector", "device": "provider"}
 # The settings that a key belongs to, by the length of its path from the top of the file.
 _OWNERS: dict[int, type[Settings]] = {
     1: Site,

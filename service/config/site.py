@@ -145,7 +145,20 @@ class CameraSettings(Settings):
         return Zone(name, self.zones[name])
 
 
-class Site(Settings):
+class DetectorSettings(Settings):
+    """What finds people for the whole site, and what it runs on."""
+
+    detector: Annotated[str, Field(min_length=1)] = "cnn"
+    provider: Annotated[str, Field(min_length=1)] = "cpu"
+
+    @field_validator("detector")
+    @classmethod
+    def _locate(cls, name: str, info: ValidationInfo) -> str:
+        """A bare word is a shipped detector, and anything else a file."""
+        return name if name.isalpha() else str(_resolve(name, info))
+
+
+class Site(DetectorSettings):
     version: Literal[1] = 1
     cameras: Annotated[
         dict[Annotated[str, AfterValidator(_check_camera_name)], CameraSettings],

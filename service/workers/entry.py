@@ -5,14 +5,16 @@ import threading
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
 
-from service.config.site import CameraSettings
+from service.config.site import CameraSettings, DetectorSettings
 from service.workers.messages import Assignment
 
 
-def start_worker(assignments: Sequence[Assignment], pipe: Connection) -> None:
+def start_worker(
+    assignments: Sequence[Assignment], model: DetectorSettings, pipe: Connection
+) -> None:
     from service.workers.worker import work
 
-    work(assignments, pipe)
+    work(assignments, model, pipe)
 
 
 def check_files(settings: CameraSettings) -> None:
@@ -20,6 +22,13 @@ def check_files(settings: CameraSettings) -> None:
     from service.cameras.recordings import Recording
 
     Recording(settings.files, settings.fps)
+
+
+def check_detector(model: DetectorSettings) -> None:
+    """Raise an `InputError` if a worker could not load the detector."""
+    from service.weights import load_detector
+
+    load_detector(model.detector, provider=model.provider)
 
 
 def die_with_thread(failure: threading.ExceptHookArgs) -> None:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
+from service.config.site import DetectorSettings
 from service.records import ASSUMED_REGISTERED, CameraStatus, LiveFrame, fault, now
 from service.store.alarms import AlarmStore
 from service.workers.entry import die_with_thread, start_worker
@@ -38,8 +39,10 @@ log = logging.getLogger(__name__)
 class Supervisor:
     """The API process's view of the cameras."""
 
-    def __init__(self, assignments: Sequence[Assignment], store: AlarmStore) -> None:
-        self._store, self.recorder = store, Recorder(store)
+    def __init__(
+        self, assignments: Sequence[Assignment], model: DetectorSettings, store: AlarmStore
+    ) -> None:
+        self._model, self._store, self.recorder = model, store, Recorder(store)
         self._statuses = {assignment.name: assignment.idle_status() for assignment in assignments}
         workers = min(-(-len(assignments) // CAMERAS_PER_WORKER), os.cpu_count() or 1)
         self._threads = [
@@ -99,7 +102,7 @@ class Supervisor:
         while not self._stopping.is_set():
             pipe, theirs = spawn.Pipe()
             resumed = [self._resumed(assignment) for assignment in assignments]
-            process = spawn.Process(target=start_worker, args=(resumed, theirs))
+            process = spawn.Process(target=start_worker, args=(resumed, self._model, theirs))
             process.start()
             theirs.close()
             with suppress(EOFError, OSError):

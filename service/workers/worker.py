@@ -10,6 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
+from service.config.site import DetectorSettings
 from service.weights import load_detector
 from service.workers.entry import die_with_thread
 from service.workers.messages import Assignment, FrameReply, FrameRequest, FromWorker
@@ -18,7 +19,7 @@ from service.workers.watcher import Watcher
 STATUS_EVERY_S = 0.5
 
 
-def work(assignments: Sequence[Assignment], pipe: Connection) -> NoReturn:
+def work(assignments: Sequence[Assignment], model: DetectorSettings, pipe: Connection) -> NoReturn:
     for stop in (signal.SIGINT, signal.SIGTERM):  # the API process stops workers, in good order
         signal.signal(stop, signal.SIG_IGN)
     threading.excepthook = die_with_thread
@@ -28,7 +29,8 @@ def work(assignments: Sequence[Assignment], pipe: Connection) -> NoReturn:
         with sending, suppress(OSError):  # the loop below notices a closed pipe
             pipe.send(message)
 
-    detector, background = load_detector(), ThreadPoolExecutor(1, initializer=_yield_to_frames)
+    detector = load_detector(model.detector, provider=model.provider)
+    background = ThreadPoolExecutor(1, initializer=_yield_to_frames)
     watchers = {a.name: Watcher(a, detector, send, background) for a in assignments}
     for watcher in watchers.values():
         threading.Thread(target=watcher.watch, daemon=True).start()
