@@ -12,5 +12,5 @@ def read_names(path: Path, first: int) -> dict[int, str]:
 
 
 def no_person_among(names: Iterable[str], source: Path) -> str:
-    listed = ", ".join(sorted(set(names)))
+    listed = ", ".join(map(repr, sorted(set(names)))) or "there are none"
     return f"no class in {source} is a person: rename the right one `person` ({listed:.200})"

@@ -36,8 +36,8 @@ class _Annotation(BaseModel):
     image_id: int | str
     category_id: int
     bbox: tuple[float, float, float, float]
-    iscrowd: bool = False
-    ignore: bool = False
+    iscrowd: bool | None = None
+    ignore: bool | None = None
 
 
 class _Category(BaseModel):
@@ -70,7 +70,7 @@ def _read(path: Path, pictures: Pictures, keep_ids: bool) -> list[Still]:
             x, y, width, height = each.bbox
             where = f"annotations[{index}]" if each.id is None else f"annotation {each.id}"
             box = x, y, x + width, y + height
-            label = Label(box, f"{path}, {where}", each.iscrowd or each.ignore)
+            label = Label(box, f"{path}, {where}", bool(each.iscrowd or each.ignore))
             by_image[str(each.image_id)].append(label)
 
     stills = []

@@ -68,7 +68,7 @@ def read_mot(path: Path) -> dict[int, MotFrame]:
         frame = whole(row.values[0], "frame", row.origin)
         if frame < 1:
             raise DatasetError(f"{row.origin}: the frame is {frame}, but MOT frames count from 1")
-        flag, kind, visibility = _attributes(row)
+        flag, kind, visibility = _attributes(row, has_names=bool(listed))
         if kind != NO_CLASS and kind not in names:
             raise DatasetError(
                 f"{row.origin}: class {kind} has no name; "
@@ -82,9 +82,9 @@ def read_mot(path: Path) -> dict[int, MotFrame]:
     return {frame: _frame(by_frame[frame]) for frame in sorted(by_frame)}
 
 
-def _attributes(row: Row) -> tuple[float, int, float]:
+def _attributes(row: Row, has_names: bool) -> tuple[float, int, float]:
     """The flag that is 0 for a row to ignore, the class and the visibility."""
-    given = row.values[6 : 7 if len(row.values) == MOT15_COLUMNS else 9]
+    given = row.values[6 : 7 if len(row.values) == MOT15_COLUMNS and not has_names else 9]
     flag, kind, visibility = given + [1, NO_CLASS, 1][len(given) :]
     return flag, whole(kind, "class", row.origin), visibility if visibility >= 0 else 1
 

@@ -28,6 +28,7 @@ class Pictures:
         if not named:
             raise DatasetError(f"no pictures in {' or '.join(str(folder / s) for s in sensors)}")
         self.stills: list[Still] = []
+        self._label_files: dict[int | str, Path] = {}
         self._by_ending: dict[str, list[Still]] = defaultdict(list)
         for name in sorted(set().union(*named.values())):
             rgb, thermal = (named.get(sensor, {}).get(name) for sensor in SENSORS)
@@ -37,7 +38,7 @@ class Pictures:
             for ending in {*_endings(name), *_endings(name.casefold())}:
                 self._by_ending[ending].append(self.stills[-1])
 
-    def named(self, name: str) -> Still | None:
+    def _named(self, name: str) -> Still | None:
         """The picture whose path shares the longest ending with a name that has no suffix."""
         for ending in _endings(name):
             for spelling in (ending, ending.casefold()):
@@ -55,17 +56,31 @@ class Pictures:
         path = PureWindowsPath(file_name)
         if not path.name:
             return None
-        stem = path.stem if path.suffix.lower() in IMAGE_SUFFIXES else path.name
-        name = path.with_name(stem).as_posix()
-        return self.named(f"{subset}/{name}" if subset else name)
+        names = (PureWindowsPath(subset, path.parent, end) for end in (path.stem, path.name))
+        return next(filter(None, (self._named(name.as_posix()) for name in names)), None)
+
+    def of_label_file(self, path: Path, file_name: str = "") -> Still:
+        """The picture that a file of labels is named after or, failing that, that it names."""
+        still = self._named(name_within(Path(path.anchor), path)) or self.called(file_name)
+        if still is None:
+            raise DatasetError(f"{path} has no picture")
+        if (first := self._label_files.setdefault(still.image_id, path)) != path:
+            raise DatasetError(f"{first} and {path} both label {still.reference}")
+        return still
 
 
 def beside_pictures(folder: Path, suffix: str) -> list[Path]:
     """A set's files with a suffix that lie beside a picture of the same stem."""
-    homes = find(folder, *SENSORS, *PLAIN_FOLDERS)
-    paths = [path for home in homes for path in _all_in(home)] if homes else list_images(folder)
-    twins = (path.with_suffix(spelling) for path in paths for spelling in (suffix, suffix.upper()))
-    return [twin for twin in twins if twin.is_file()]
+    for name in (*SENSORS, *PLAIN_FOLDERS):
+        paths = [path for home in find(folder, name) for path in _all_in(home)]
+        if twins := _twins(paths, suffix):
+            return twins
+    return _twins(list_images(folder), suffix)
+
+
+def _twins(paths: list[Path], suffix: str) -> list[Path]:
+    spellings = ([path.with_suffix(suffix), path.with_suffix(suffix.upper())] for path in paths)
+    return [twin for both in spellings if (twin := next(filter(Path.is_file, both), None))]
 
 
 def _plain_pictures(folder: Path, sensors: Collection[str]) -> dict[str, dict[str, Path]]:

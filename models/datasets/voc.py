@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, parse
 
 from detectors.classes import person_classes
 from models.datasets.classes import no_person_among
-from models.datasets.files import find, find_below, name_within
+from models.datasets.files import find, find_below
 from models.datasets.pictures import Pictures, beside_pictures
 from models.datasets.still import DatasetError, Label, Still
 
@@ -24,11 +24,7 @@ def read_voc(files: list[Path], pictures: Pictures) -> list[Still]:
     stills, classes = [], set()
     for path in files:
         root = _parse(path)
-        # Files are often renamed in bulk, which leaves the `filename` inside them behind.
-        still = pictures.named(name_within(Path(path.anchor), path))
-        still = still or pictures.called(_text(root, "filename"))
-        if still is None:
-            raise DatasetError(f"{path} has no picture")
+        still = pictures.of_label_file(path, _text(root, "filename"))
         objects = root.findall("object")
         names = {index: _text(element, "name") for index, element in enumerate(objects)}
         classes |= set(names.values())

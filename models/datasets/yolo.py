@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 from detectors.boxes import Floats
 from detectors.classes import person_classes
 from models.datasets.classes import no_person_among, read_names
-from models.datasets.files import find, find_below, name_within, read_text
+from models.datasets.files import find, find_below, read_text
 from models.datasets.images import image_size
 from models.datasets.pictures import Pictures, beside_pictures
 from models.datasets.still import DatasetError, Label, Still
@@ -54,9 +54,7 @@ def read_yolo(files: list[Path], pictures: Pictures) -> list[Still]:
         raise DatasetError(no_person_among(classes.names.values(), classes.source))
     labelled = {}
     for path in files:
-        still = pictures.named(name_within(Path(path.anchor), path))
-        if still is None:
-            raise DatasetError(f"{path} has no picture")
+        still = pictures.of_label_file(path)
         rows = [row for row in read_rows(path, COLUMNS) if _class_of(row, classes) in people]
         if rows:
             scale = image_size(still.reference) * 2
