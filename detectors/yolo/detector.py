@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from onnxruntime import InferenceSession
 
-from detectors.boxes import Box, Detections, areas
+from detectors.boxes import Box, Detections
 from detectors.cnn.runtime import describe_shapes
 from detectors.detector import MOST_BOXES, SEARCH_MINIMUM_SCORE, ModelError
 from detectors.regions import Region, to_view
@@ -60,7 +60,8 @@ class YoloDetector:
         boxes, is_cut = to_view(
             found.boxes_xyxy - corner * 2, np.array([size_wh * 2]), np.array([window]), view.size_wh
         )
-        return Detections(boxes, found.scores)[~is_cut & (areas(boxes) >= 1)]
+        has_area = np.all(boxes[:, 2:] - boxes[:, :2] >= 1, axis=1)
+        return Detections(boxes, found.scores)[has_area & ~is_cut]
 
 
 def _try_out(session: InferenceSession, picture: Input, metadata: Metadata) -> Layout:

@@ -95,6 +95,13 @@ def test_each_sensor_adds_its_people_and_one_seen_by_both_counts_once(detectors)
     assert len(detectors["v8"].search(view_of(rgb=BOX, thermal=BOX))) == 1
 
 
+def test_boxes_that_are_inside_out_or_in_the_margin_are_dropped(model):
+    boxes = [(40, 40, 20, 20), (10, 0, 30, 6), (10, 18, 30, 48)]
+    output = [[(*box, 0.9, 0) for box in boxes]]
+    found = load(constant_model(model, output)).search(view_of(rgb=BOX, size_wh=(64, 48)))
+    assert found.boxes_xyxy == pytest.approx(np.array([(10, 10, 30, 40)]))
+
+
 def test_a_large_still_is_also_searched_in_tiles(detectors):
     tiny = (100, 100, 104, 110)  # two thirds of a pixel wide, with the whole picture in the input
     found = detectors["v8"].search(view_of(rgb=tiny, size_wh=(1920, 1536)))
