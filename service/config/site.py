@@ -106,6 +106,7 @@ class CameraSettings(Settings):
     ] = {}
     rules: list[RuleSettings] = []
     behaviour: bool = True
+    foreground: bool = False
 
     @field_validator("calibration", mode="before")
     @classmethod
