@@ -18,7 +18,7 @@ import av
 import numpy as np
 import onnxruntime
 
-from benchmarks.tracking import clip_settings
+from service.evaluation.clips import clip_settings
 from service.replay import replay
 from service.weights import load_detector
 

@@ -12,32 +12,20 @@ import numpy as np
 from trackeval.metrics import HOTA
 
 from detectors.boxes import Floats, iou
-from service.cameras.pairing import match_all
-from service.cameras.recordings import Recording
-from service.config.site import CameraSettings
+from service.evaluation.clips import Clip
 from service.replay import replay
 from service.weights import load_detector
 
 GROUPS = {"thermal": ["camel-01", "camel-08", "camel-12", "camel-19"], "colour": ["pets-s2l1"]}
 
 
-def clip_settings(clip: Path) -> CameraSettings:
-    """A clip's sensors, with the whole view as an intrusion zone."""
-    sources = {path.stem: str(path) for path in clip.glob("*.mp4")}
-    zones = {"view": [(0, 0), (1, 0), (1, 1), (0, 1)]}
-    rules = [{"kind": "intrusion", "zone": "view"}]
-    return CameraSettings.model_validate(sources | {"zones": zones, "rules": rules})
-
-
-def score_clip(clip: Path) -> dict[str, Any]:
-    settings = clip_settings(clip)
+def score_clip(folder: Path) -> dict[str, Any]:
+    clip = Clip(folder)
     with TemporaryDirectory() as out:
-        replay(clip.name, settings, load_detector(), Path(out))
+        replay(folder.name, clip.settings, load_detector(), Path(out))
         found = np.loadtxt(Path(out, "tracks.txt"), delimiter=",", ndmin=2)
-    truth = np.loadtxt(clip / "gt.txt", delimiter=",")
-    frames = Recording(settings.sources, settings.fps).frames()
-    matches = match_all(frames, settings.sources, settings.fps)
-    numbers = [frame.number for match in matches for frame in match.frames.values()]
+    truth = np.loadtxt(folder / "gt.txt", delimiter=",")
+    numbers = [number for number, _ in clip.matches()]
     (truth_ids, truth_boxes), (ids, boxes) = _by_frame(truth, numbers), _by_frame(found, numbers)
     sequence = {
         "gt_ids": truth_ids,

@@ -42,11 +42,13 @@ SEEN_WHOLE_SHARE = 0.5
 class Attention:
     """Proposes regions for a view of one size.
 
-    `is_armed` says whether a normalised box touches an armed zone.
+    `is_armed` says whether a normalised box touches an armed zone. `motion_masks` shows what moved
+    in the latest view, in each sensor that is not swamped.
     """
 
     def __init__(self, view: View, ground: GroundLearner, is_armed: Callable[[Box], bool]) -> None:
         self.size_wh = view.size_wh
+        self.motion_masks: list[Pixels] = []
         self._ground, self._is_armed = ground, is_armed
         self._sweep = Sweep(view.size_wh, view.time_s)
         self._motion: dict[str, MotionModel] = {}
@@ -67,6 +69,7 @@ class Attention:
             if on_the_beat or not e.settled
         ]
         leads = [Region.around(box, size_of(box), self.size_wh, LEAD_SLACK) for box in self._leads]
+        self.motion_masks = self._masks(view)
         armed, elsewhere = self._motion_regions(view, [e.box_xyxy for e in expected])
         chosen: list[Region] = []
         for region in armed + tracks + leads:
@@ -84,7 +87,7 @@ class Attention:
     def _motion_regions(self, view: View, tracked: list[Box]) -> tuple[list[Region], list[Region]]:
         """Regions on untracked motion, inside and outside armed zones, longest waiting first."""
         ranked = []
-        for box in self._moving_boxes(view, tracked):
+        for box in self._moving_boxes(tracked):
             rows, columns = self._cells(box)
             middle = (rows.start + rows.stop - 1) // 2, (columns.start + columns.stop - 1) // 2
             looked_s = float(self._looked_s[middle])
@@ -118,14 +121,9 @@ class Attention:
         person_px = max((bottom - top) * 1.15, (right - left) / 3)
         return Region.around(box, person_px, self.size_wh, MOTION_SLACK)
 
-    def _moving_boxes(self, view: View, tracked: list[Box]) -> list[Box]:
-        masks = self._masks(view)
-        moving = [cv2.countNonZero(mask) for mask in masks]
-        swamped = max(min(moving), SWAMPED_SHARE * self._looked_s.size)
+    def _moving_boxes(self, tracked: list[Box]) -> list[Box]:
         boxes, grow = [], 1 / self._shrink
-        for mask, area in zip(masks, moving, strict=True):
-            if not 0 < area <= swamped:
-                continue
+        for mask in [mask.copy() for mask in self.motion_masks if cv2.hasNonZero(mask)]:
             for left, top, right, bottom in tracked:
                 reach = 0.2 * (bottom - top)
                 mask[
@@ -145,7 +143,9 @@ class Attention:
                 if sensor not in self._motion:
                     self._motion[sensor] = MotionModel(thumbnail, view.time_s)
                 masks.append(self._motion[sensor].update(thumbnail, layer.gain, view.time_s))
-        return masks
+        moving = [cv2.countNonZero(mask) for mask in masks]
+        swamped = max(min(moving), SWAMPED_SHARE * self._looked_s.size)
+        return [mask for mask, area in zip(masks, moving, strict=True) if area <= swamped]
 
     def _cells(self, box: Box) -> tuple[slice, slice]:
         """The rows and columns of the thumbnail that a box covers."""

@@ -1,5 +1,13 @@
-"""Average precision of detections against labels."""
+"""One figure for a set's detections, for those who need no report."""
 
-from models.evaluation.metrics import average_precision
+from collections.abc import Iterable
 
-__all__ = ["average_precision"]
+from detectors.boxes import Detections
+from models.datasets import Still
+from models.evaluation.matching import match
+from models.evaluation.metrics import ap50
+
+
+def average_precision(results: Iterable[tuple[Still, Detections]]) -> float:
+    """AP50 from 0 to 1; 0 if nobody is owed."""
+    return ap50(match(results)) or 0.0

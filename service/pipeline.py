@@ -9,7 +9,9 @@ from alarms.rules import IntrusionRule
 from detectors.attention import Attention
 from detectors.boxes import Box
 from detectors.detector import Detector
+from detectors.foreground.weighting import favour_moving
 from detectors.ground import GroundLearner
+from detectors.pixels import Pixels
 from detectors.tracking.tracker import WEAK_SCORE, Tracker
 from detectors.tracking.tracks import Scene
 from detectors.view import FramePair, View, ViewMapper
@@ -21,6 +23,7 @@ class Analysis:
     """What one pair showed, and what that changed."""
 
     view: View
+    motion_masks: Sequence[Pixels]
     scene: Scene
     alarming: frozenset[int]  # the ids of the tracks that break a rule or behave oddly
     changes: Sequence[Change]
@@ -42,6 +45,7 @@ class Pipeline:
         self.zones = {name: settings.zone(name) for name in settings.zones}
         self._rules = [IntrusionRule(self.zones[r.zone], r.priority) for r in settings.rules]
         self._detector = detector
+        self._favours_motion = settings.foreground
         self._incidents = incidents or Incidents()
         self._mapper = ViewMapper(settings.calibration)
         self._tracker = Tracker()
@@ -56,14 +60,18 @@ class Pipeline:
         regions = self._attention.propose(view, expected)
         whole, cut = self._detector.detect(view, regions, WEAK_SCORE)
         self._attention.follow_up(cut, whole)
-        scene = self._tracker.update(self.ground.prune(whole, view.size_wh))
+        plausible, masks = self.ground.prune(whole, view.size_wh), self._attention.motion_masks
+        if self._favours_motion:
+            plausible = favour_moving(plausible, masks, view.size_wh)
+        scene = self._tracker.update(plausible)
         self.ground.learn(scene)
         findings = [finding for rule in self._rules for finding in rule.check(scene)]
         if self.behaviour:
             findings += self.behaviour.check(scene, {finding.track.id for finding in findings})
         coasting = {track.id for track in scene.tracks if track.unseen_s}
         self._alarming = self._alarming & coasting | {finding.track.id for finding in findings}
-        return Analysis(view, scene, self._alarming, self._incidents.update(findings, view.time_s))
+        changes = self._incidents.update(findings, view.time_s)
+        return Analysis(view, masks, scene, self._alarming, changes)
 
     def _is_armed(self, normalised_box: Box) -> bool:
         return any(rule.zone.touches(normalised_box) for rule in self._rules)

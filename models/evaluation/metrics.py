@@ -1,14 +1,12 @@
 """Figures from outcomes. Shares run from 0 to 1, and are None where there is nothing to divide."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.boxes import Detections, Floats, heights
-from models.datasets import Still
-from models.evaluation.matching import NEVER_FOUND, OWED_HEIGHT_PX, Outcomes, match
+from detectors.boxes import Floats, heights
+from models.evaluation.matching import NEVER_FOUND, OWED_HEIGHT_PX, Outcomes
 
 # Dollár et al. 2012: nine rates of false boxes a picture, and a floor that keeps the log finite.
 REFERENCE_FALSE_RATES = np.logspace(-2, 0, 9)
@@ -73,11 +71,6 @@ def measure(outcomes: Outcomes, threshold: float) -> Figures:
         by_height(outcomes),
         *curves,
     )
-
-
-def average_precision(results: Iterable[tuple[Still, Detections]]) -> float:
-    """AP50 straight from detections; 0 if nobody is owed."""
-    return ap50(match(results)) or 0.0
 
 
 def ap50(outcomes: Outcomes) -> float | None:

@@ -8,13 +8,14 @@ from itertools import product
 import numpy as np
 
 from detectors.detector import Detector
-from detectors.view import FramePair
+from detectors.view import FramePair, ViewMapper
 from models.datasets import Still
 from models.evaluation.faults import Fault, spoil
-from models.evaluation.metrics import average_precision
+from models.scoring import average_precision
 from service.config.site import SENSORS, Sensor
-from service.evaluation.report import FaultRow, Mode, OnProgress
-from service.evaluation.stills import Results, Searches, view_with
+from service.evaluation.modes import Mode, only
+from service.evaluation.report import FaultRow, OnProgress
+from service.evaluation.stills import Results, Searches
 from service.stills import read_pair
 
 
@@ -32,11 +33,12 @@ def try_faults(
         on_progress("Trying faults", index, len(stills))
         earlier, pair = pair, read_pair(still)
         for sensor, fault, faulty in _faulty_pairs(pair, earlier, (seed, index)):
-            both, alone = view_with(faulty, "both"), view_with(faulty, sensor)
+            view = ViewMapper().map(faulty)
             seen_before = fault is Fault.FROZEN and _sizes(pair) == _sizes(earlier)
             for name, detector in detectors.items():
-                found[name, sensor, fault, "both"].append((still, detector.search(both)))
-                boxes = sound[name, sensor][index - 1][1] if seen_before else detector.search(alone)
+                found[name, sensor, fault, "both"].append((still, detector.search(view)))
+                stale = sound[name, sensor][index - 1][1]
+                boxes = stale if seen_before else detector.search(only(view, sensor))
                 found[name, sensor, fault, sensor].append((still, boxes))
     sound_ap = {key: average_precision(results) for key, results in sound.items()}
     return [

@@ -9,19 +9,9 @@ from detectors.boxes import Box
 from models.evaluation.faults import Fault
 from models.evaluation.metrics import CURVE_FALSE_RATES, CURVE_RECALLS, Figures
 from models.evaluation.mistakes import Kind
-from service.config.site import SENSOR_WORDS, Sensor
+from service.config.site import Sensor
+from service.evaluation.modes import Mode
 
-Mode = Literal["rgb", "thermal", "both"]
-MODE_SENSORS: dict[Mode, tuple[Sensor, ...]] = {
-    "rgb": ("rgb",),
-    "thermal": ("thermal",),
-    "both": ("rgb", "thermal"),
-}
-MODE_WORDS: dict[Mode, str] = {
-    "rgb": SENSOR_WORDS["rgb"],
-    "thermal": SENSOR_WORDS["thermal"],
-    "both": "both",
-}
 # Called with what is being done, how much of it is done, and how much there is, if that is known.
 OnProgress = Callable[[str, float, float | None], None]
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from models.evaluation.metrics import Band
-from service.evaluation.report import MODE_WORDS, Row, Section
+from service.evaluation.modes import MODE_WORDS
+from service.evaluation.report import Row, Section
 
 NO_FIGURE = "-"
 

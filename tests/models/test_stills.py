@@ -1,16 +1,9 @@
 import json
 
 import cv2
-import numpy as np
 import pytest
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
-from detectors.boxes import Detections
-from models.datasets import Still
-from models.scoring import average_precision
 from service.demo.simulator import Simulator
-from tests.builders import standing
 from tests.running import duskwatch, refusal
 
 
@@ -63,27 +56,3 @@ def test_a_trained_model_file_is_a_detector(stills, tmp_path):
     assert trained.returncode == 0, trained.stderr
     best = detect(stills, "--detector", tmp_path / "own.onnx")[0]
     assert best["image_id"] == 41
-
-
-def test_average_precision_agrees_with_pycocotools():
-    random, results, labels, found = np.random.default_rng(0), [], [], []
-    for image in range(60):
-        people = np.array([standing(x, 300, random.uniform(60, 90)) for x in (100, 200, 300)])
-        boxes = np.repeat(people, 2, 0) + random.normal(0, 5, (6, 4))
-        scores = random.random(6)
-        results.append((Still(image, None, None, people), Detections(boxes, scores)))
-        for rows, own, values in ((labels, people, [0] * 3), (found, boxes, scores)):
-            for box, score in zip(own, values, strict=True):
-                bbox = [*box[:2], *(box[2:] - box[:2])]
-                entry = {"id": len(rows) + 1, "image_id": image, "category_id": 1, "iscrowd": 0}
-                rows.append(entry | {"bbox": bbox, "area": 1, "score": score})
-    truth = COCO()
-    images = [{"id": image} for image in range(60)]
-    truth.dataset = {"info": {}, "images": images, "annotations": labels, "categories": [{"id": 1}]}
-    truth.createIndex()
-    evaluation = COCOeval(truth, truth.loadRes(found), "bbox")
-    evaluation.params.recThrs = np.linspace(0, 1, 5001)
-    evaluation.evaluate()
-    evaluation.accumulate()
-    expected = evaluation.eval["precision"][0, :, 0, 0, -1].mean()
-    assert average_precision(results) == pytest.approx(expected, abs=0.001)

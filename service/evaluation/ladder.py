@@ -1,0 +1,70 @@
+"""Adds the pipeline's stages to a detector one by one, to show what each is worth."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from calibration.homography import Size
+from detectors.boxes import Detections
+from detectors.detector import DEFAULT_THRESHOLD, Detector
+from detectors.foreground.weighting import favour_moving
+from detectors.tracking.tracker import WEAK_SCORE, Tracker
+from detectors.tracking.tracks import Scene
+from detectors.view import FramePair
+from service.config.site import CameraSettings
+from service.pipeline import Pipeline
+
+
+class Step(StrEnum):
+    """The first four search all of every frame; the live pipeline looks only where it must.
+
+    Foreground re-weighting is off by default, so tracking follows on from the ground plane.
+    """
+
+    DETECTOR = "detector alone"
+    GROUND = "+ ground plane"
+    FOREGROUND = "+ foreground (optional)"
+    TRACKING = "+ tracking"
+    LIVE = "live"
+    LIVE_FOREGROUND = "live + foreground"
+
+    @property
+    def threshold(self) -> float:
+        """Any track that is reported can raise an alarm, whatever its score."""
+        return DEFAULT_THRESHOLD if self in (Step.DETECTOR, Step.GROUND, Step.FOREGROUND) else 0.0
+
+
+class Ladder:
+    """One clip's state. The ground plane and the motion are those of the live pipeline."""
+
+    def __init__(self, settings: CameraSettings, detector: Detector) -> None:
+        self._detector = detector
+        self._tracker = Tracker()
+        self._live, self._live_foreground = (
+            Pipeline(settings.model_copy(update={"foreground": on, "behaviour": False}), detector)
+            for on in (False, True)
+        )
+
+    def climb(self, pair: FramePair, size_wh: Size) -> dict[Step, Detections]:
+        """What each step reports, in a picture of the given size."""
+        live = self._live.step(pair)
+        view = live.view
+        found = self._detector.search(view)
+        plausible = self._live.ground.prune(found, view.size_wh)
+        self._tracker.predict(view.time_s, view.size_wh)
+        tracked = self._tracker.update(plausible[plausible.scores >= WEAK_SCORE])
+        steps = {
+            Step.DETECTOR: found,
+            Step.GROUND: plausible,
+            Step.FOREGROUND: favour_moving(plausible, live.motion_masks, view.size_wh),
+            Step.TRACKING: _boxes_of(tracked),
+            Step.LIVE: _boxes_of(live.scene),
+            Step.LIVE_FOREGROUND: _boxes_of(self._live_foreground.step(pair).scene),
+        }
+        grow = np.tile(np.divide(size_wh, view.size_wh), 2)
+        return {step: Detections(own.boxes_xyxy * grow, own.scores) for step, own in steps.items()}
+
+
+def _boxes_of(scene: Scene) -> Detections:
+    boxes = np.reshape([track.box_xyxy for track in scene.tracks], (-1, 4))
+    return Detections(boxes, np.array([track.score for track in scene.tracks]))

@@ -1,0 +1,44 @@
+"""Measures the figures in `accuracy.json`, and rewrites them.
+
+Usage: python -m tests.accuracy DATA [DETECTOR...]
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from models.datasets import read_stills
+from models.scoring import average_precision
+from service.evaluation.modes import MODE_SENSORS
+from service.stills import detect_stills
+from service.weights import load_detector
+
+BASELINE = Path(__file__).with_name("accuracy.json")
+
+
+def read_baseline():
+    return json.loads(BASELINE.read_text("utf-8"))
+
+
+def name_of(row):
+    return f"{row['detector']} {row['set']} {row['sensors']}"
+
+
+def measure_ap50(data, row):
+    """In per cent, on every picture of the set or, with `every`, on one in so many."""
+    stills = read_stills(data / row["set"], MODE_SENSORS[row["sensors"]])[:: row.get("every", 1)]
+    return round(100 * average_precision(detect_stills(stills, load_detector(row["detector"]))), 1)
+
+
+def rewrite(data, detectors):
+    rows = read_baseline()
+    for row in rows:
+        if not detectors or row["detector"] in detectors:
+            before, row["ap50"] = row["ap50"], measure_ap50(data, row)
+            print(f"{name_of(row)}: {before} -> {row['ap50']}", flush=True)
+    lines = ",\n".join(f"  {json.dumps(row)}" for row in rows)
+    BASELINE.write_text(f"[\n{lines}\n]\n", "utf-8")
+
+
+if __name__ == "__main__":
+    rewrite(Path(sys.argv[1]), sys.argv[2:])
