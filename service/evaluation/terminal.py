@@ -4,13 +4,15 @@ import sys
 
 from rich import box
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table as RichTable
 
 from service.evaluation.report import Report
-from service.evaluation.tables import extent_of, tables_of
+from service.evaluation.tables import Table, extent_of, tables_of
 
 # Output that goes to a file or a pipe keeps each row on one line.
 UNLIMITED_COLUMNS = 10_000
+# The ladder's table needs this many columns as it stands.
+ROOMY_COLUMNS = 120
 
 
 def print_report(report: Report) -> None:
@@ -19,15 +21,25 @@ def print_report(report: Report) -> None:
     for section in report.sets:
         console.print(f"{section.name}: {extent_of(section)}\n", style="bold")
         for table in tables_of(section):
-            columns = [
-                Column(
-                    header, justify="left" if at < table.label_columns else "right", overflow="fold"
-                )
-                for at, header in enumerate(table.headers)
-            ]
-            shown = Table(
-                *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1)
-            )
-            for index, row in enumerate(table.rows):
-                shown.add_row(*row, style="red" if index in table.flagged else None)
-            console.print(table.title, shown, "")
+            console.print(*_laid_out(table, console.width < ROOMY_COLUMNS), "")
+
+
+def _laid_out(table: Table, narrow: bool) -> tuple[str, RichTable]:
+    """A narrow terminal gets two-line headers, and the labels that every row shares as a title."""
+    labels = [{row[column] for row in table.rows} for column in range(table.label_columns)]
+    shared = [column for column, own in enumerate(labels) if narrow and len(own) == 1]
+    kept = [column for column in range(len(table.headers)) if column not in shared]
+    padding = 0, 0, 0, int(not narrow)
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
+    for column in kept:
+        header = table.headers[column]
+        if narrow:
+            header = "\n".join(header.rsplit(" ", 1))
+        if column < table.label_columns:
+            shown.add_column(header, overflow="fold")
+        else:
+            shown.add_column(header, justify="right", no_wrap=True)
+    for index, row in enumerate(table.rows):
+        style = "red" if index in table.flagged else None
+        shown.add_row(*(row[column] for column in kept), style=style)
+    return " · ".join([*(table.rows[0][column] for column in shared), table.title]), shown

@@ -4,12 +4,14 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from rich.text import Text
 
 from detectors.boxes import Detections
 from models.datasets import Still, read_stills
 from service.errors import InputError
 from service.evaluation.results import evaluate_results
 from service.evaluation.sets import compare_detectors, evaluate_sets
+from service.evaluation.terminal import print_report
 from tests.builders import detections
 from tests.crowds import as_coco, coco_ap50, crowds
 from tests.footage import write_video
@@ -203,6 +205,16 @@ def test_the_ladder_prunes_with_the_plane_that_the_pipeline_has_learned(tmp_path
     assert alone.figures.operating.false_boxes == 45
     assert 5 < pruned.figures.operating.false_boxes < 45
     assert pruned.figures.operating.recall == 1
+
+
+def test_a_narrow_terminal_breaks_no_word_of_the_ladder(walk, capsys, monkeypatch):
+    report = evaluate_sets([walk], {"bright": Bright()})
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_report(report)
+    text = Text.from_ansi(capsys.readouterr().out).plain
+    assert max(map(len, text.splitlines())) <= 80
+    assert {"bright", "thermal", "foreground", "Precision", "100.0"} <= set(text.split())
 
 
 def test_the_page_is_whole_offline_and_shows_names_as_text(pairs, tmp_path, page):
