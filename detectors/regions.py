@@ -86,10 +86,15 @@ def sweep_scale(view_wh: Size) -> float:
     return min(SWEEP_SIDE_PX / max(view_wh), SWEEP_MAXIMUM_SCALE)
 
 
-def whole_view(view_wh: Size, finest_scale: float, step: float = SWEEP_STEP) -> list[Region]:
+def whole_view(
+    view_wh: Size,
+    finest_scale: float,
+    step: float = SWEEP_STEP,
+    coarsest_px: int = LARGEST_PERSON_PX,
+) -> list[Region]:
     """The whole view at every scale, down to the one where a person who fills it is found."""
     scales = [finest_scale]
-    while min(view_wh) * scales[-1] > LARGEST_PERSON_PX:
+    while min(view_wh) * scales[-1] > coarsest_px:
         scales.append(scales[-1] / step)
     return [Region((0, 0, *view_wh), scale) for scale in scales]
 

@@ -8,10 +8,12 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from calibration.homography import Size
-from detectors.boxes import Detections, lengths
+from detectors.boxes import Detections, Floats, lengths
+from detectors.cnn.consensus import merge_scales
 from detectors.cnn.packing import pack
-from detectors.detector import MOST_BOXES, SEARCH_MINIMUM_SCORE
-from detectors.regions import CELL_PX, MAXIMUM_SCALE, Region, to_view, whole_view
+from detectors.detector import SEARCH_MINIMUM_SCORE
+from detectors.pixels import Pixels
+from detectors.regions import CELL_PX, Region, to_view, whole_view
 from detectors.suppression import suppress
 from detectors.view import Layer, View
 
@@ -20,8 +22,9 @@ INPUT_LIMIT_PX = 64_000
 # Scores are scaled down towards the ends of the range of sizes that the network was trained on.
 TRUST_BY_SIZE_PX = ((8, 14, 24, 120, 190), (0.5, 0.85, 1.0, 1.0, 0.6))
 # Enough to enlarge a 640 px picture, so that people of 16 px are found.
-SEARCH_SIDE_PX = 1024
-SEARCH_STEP = 1.8
+SEARCH_SIDE_PX, SEARCH_MAXIMUM_SCALE = 1152, 2.4
+# Gives each person three or four scales that vote, even one who fills the picture.
+SEARCH_STEP, COARSEST_PX = math.sqrt(2), 70
 
 _Tile = tuple[Region, Layer | None, Layer | None]
 
@@ -56,13 +59,31 @@ class CnnDetector:
         return suppress(whole), suppress(cut)
 
     def search(self, view: View) -> Detections:
+        """Every other scale is shown in a mirror, which makes its vote more of a second opinion."""
         fit = SEARCH_SIDE_PX / max(view.size_wh)
-        finest = min(max(fit, min(1.0, 2 * fit)), MAXIMUM_SCALE)
-        regions = whole_view(view.size_wh, finest, SEARCH_STEP)
-        return self.detect(view, regions, SEARCH_MINIMUM_SCORE)[0][:MOST_BOXES]
+        finest = min(max(fit, min(1.0, 2 * fit)), SEARCH_MAXIMUM_SCALE)
+        found_by_scale = {}
+        for index, level in enumerate(whole_view(view.size_wh, finest, SEARCH_STEP, COARSEST_PX)):
+            found_by_scale[level.scale] = Detections.join(
+                [
+                    self._run(
+                        [(level, *layers)], view.size_wh, SEARCH_MINIMUM_SCORE, index % 2 > 0
+                    )[0]
+                    for layers in view.passes
+                ]
+            )
+        return merge_scales(found_by_scale)
+
+    def _infer(self, pixels: Pixels, mirrored: bool) -> tuple[Floats, Floats]:
+        """Each cell's logit (rows, columns), and its box's distances (4, rows, columns)."""
+        shown = cv2.flip(pixels, 1) if mirrored else pixels
+        logits, distances = self._session.run(None, {"pixels": shown[None]})
+        if mirrored:
+            return logits[0, 0, :, ::-1], distances[0, [2, 1, 0, 3], :, ::-1]
+        return logits[0, 0], distances[0]
 
     def _run(
-        self, tiles: list[_Tile], view_wh: Size, minimum_score: float
+        self, tiles: list[_Tile], view_wh: Size, minimum_score: float, mirrored: bool = False
     ) -> tuple[Detections, Detections]:
         sizes = [region.size_wh for region, _, _ in tiles]
         (width, height), corners = pack(sizes)
@@ -76,15 +97,13 @@ class CnnDetector:
                 cv2.mixChannels([rgb.crop(region.box_xyxy, (w, h))], [target], [0, 0, 1, 1, 2, 2])
             if thermal:
                 target[..., 3] = thermal.crop(region.box_xyxy, (w, h))
-        logits, distances = self._session.run(None, {"pixels": pixels[None]})
+        logits, distances = self._infer(pixels, mirrored)
 
         least_logit = math.log(minimum_score / (1 - minimum_score))
-        rows, columns = np.nonzero((logits[0, 0] > least_logit) & (owners >= 0))
+        rows, columns = np.nonzero((logits > least_logit) & (owners >= 0))
         centres = (np.stack([columns, rows, columns, rows], 1) + 0.5) * CELL_PX
-        boxes = centres + distances[0, :, rows, columns] * (-1, -1, 1, 1)
-        scores = np.interp(lengths(boxes), *TRUST_BY_SIZE_PX) / (
-            1 + np.exp(-logits[0, 0, rows, columns])
-        )
+        boxes = centres + distances[:, rows, columns].T * (-1, -1, 1, 1)
+        scores = np.interp(lengths(boxes), *TRUST_BY_SIZE_PX) / (1 + np.exp(-logits[rows, columns]))
         owner = owners[rows, columns]
         boxes, is_cut = to_view(
             boxes - np.array([corner * 2 for corner in corners])[owner],
