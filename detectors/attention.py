@@ -142,7 +142,7 @@ class Attention:
                 thumbnail = layer.thumbnail()
                 if sensor not in self._motion:
                     self._motion[sensor] = MotionModel(thumbnail, view.time_s)
-                masks.append(self._motion[sensor].update(thumbnail, layer.gain, view.time_s))
+                masks.append(self._motion[sensor].update(thumbnail, layer.levels.gain, view.time_s))
         moving = [cv2.countNonZero(mask) for mask in masks]
         swamped = max(min(moving), SWAMPED_SHARE * self._looked_s.size)
         return [mask for mask, area in zip(masks, moving, strict=True) if area <= swamped]

@@ -1,6 +1,7 @@
 """How pixels are prepared for the network, in training and live alike."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -15,6 +16,9 @@ Pixels = NDArray[Any]
 BLACK_QUANTILE, WHITE_QUANTILE = 0.005, 0.999
 # Caps the gain, so that a blank wall does not become a picture of its own noise.
 MINIMUM_SPAN = 40
+# Lamps set a night picture's white level and leave its people in shadow, so a darker colour
+# picture is lifted towards this mean.
+COLOUR_MEAN, LEAST_GAMMA = 100, 0.45
 # Bilinear sampling aliases when it shrinks a picture further than this.
 OVERSAMPLE_BELOW = 0.55
 
@@ -30,17 +34,30 @@ def to_eight_bits(picture: Pixels) -> Pixels:
     return cv2.normalize(picture, np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
 
 
-def measure_levels(picture: Pixels) -> tuple[int, float]:
-    """The black level and the gain that give an 8-bit picture its full contrast."""
-    counts = cv2.calcHist([picture.reshape(len(picture), -1)], [0], None, [256], [0, 256]).cumsum()
-    black, white = counts.searchsorted([counts[-1] * BLACK_QUANTILE, counts[-1] * WHITE_QUANTILE])
-    return int(black), 255 / max(int(white - black), MINIMUM_SPAN)
+class Levels:
+    """How to give an 8-bit picture its full contrast, and to lift the shadows of a colour one."""
 
+    def __init__(self, picture: Pixels) -> None:
+        self._is_colour = picture.ndim == 3
+        self._counts = cv2.calcHist(
+            [picture.reshape(len(picture), -1)], [0], None, [256], [0, 256]
+        ).ravel()
+        below = self._counts.cumsum()
+        black, white = below.searchsorted([below[-1] * BLACK_QUANTILE, below[-1] * WHITE_QUANTILE])
+        self._black, self.span = int(black), int(white - black)
+        self.gain = 255 / max(self.span, MINIMUM_SPAN)
 
-def levels_table(black: int, gain: float) -> Pixels:
-    """The look-up table (256,) for levels from `measure_levels`."""
-    table: Pixels = ((_LEVELS - black) * gain).clip(0, 255).astype(np.uint8)
-    return table
+    @cached_property
+    def table(self) -> Pixels:
+        """The look-up table (256,)."""
+        stretched = ((_LEVELS - self._black) * self.gain).clip(0, 255)
+        if self._is_colour:
+            mean = max(stretched @ self._counts / self._counts.sum(), 1)
+            if mean < COLOUR_MEAN:
+                gamma = math.log(COLOUR_MEAN / 255) / math.log(mean / 255)
+                stretched = 255 * (stretched / 255) ** max(gamma, LEAST_GAMMA)
+        table: Pixels = stretched.astype(np.uint8)
+        return table
 
 
 def warp(picture: Pixels, matrix: Matrix, size_wh: Size) -> Pixels:

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from calibration.homography import Calibration, Matrix, Size, same_shape, scaling
 from detectors.boxes import Box
-from detectors.pixels import Pixels, levels_table, measure_levels, warp
+from detectors.pixels import Levels, Pixels, warp
 
 # Motion and levels are measured on a copy this wide, where a 16 px person is still 4 px tall.
 THUMBNAIL_PX = 160
+# Smoothed, a sensor's noise spans fewer levels than this, and the faintest small person more.
+BLANK_SPAN = 5
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,22 @@ class Layer:
         if between_units is not None:
             self._to_view = scaling(*view_wh) @ between_units @ scaling(1 / width, 1 / height)
         self._small = cv2.resize(picture.pixels, self._thumbnail_wh)
-        self._black, self.gain = measure_levels(self._small)
+        self.levels = Levels(self._small)
 
-    @cached_property
-    def _table(self) -> Pixels:
-        return levels_table(self._black, self.gain)
+    @property
+    def is_blank(self) -> bool:
+        """Whether the picture holds nothing but noise, as behind a cap or a shutter."""
+        if self.levels.span > 4 * BLANK_SPAN:
+            return False
+        smooth = cv2.blur(self._small, (3, 3))
+        return int(smooth.max()) - int(smooth.min()) <= BLANK_SPAN
 
     def crop(self, box_xyxy: Box, size_wh: Size) -> Pixels:
         """A part of the view at the given size, with its levels stretched."""
         left, top, right, bottom = box_xyxy
         x, y = size_wh[0] / (right - left), size_wh[1] / (bottom - top)
         to_crop = np.array([[x, 0, -left * x], [0, y, -top * y], [0, 0, 1]])
-        return cv2.LUT(warp(self._pixels, to_crop @ self._to_view, size_wh), self._table)
+        return cv2.LUT(warp(self._pixels, to_crop @ self._to_view, size_wh), self.levels.table)
 
     def thumbnail(self) -> Pixels:
         """The whole view, small and grey, at the sensor's own levels."""
@@ -93,9 +98,17 @@ class View:
 
     @property
     def passes(self) -> list[tuple[Layer | None, Layer | None]]:
-        """The colour and thermal layers to show a detector: apart, if they are out of line."""
-        if self.alignment is Alignment.UNALIGNED and self.rgb and self.thermal:
-            return [(self.rgb, None), (None, self.thermal)]
+        """The colour and thermal layers to show a detector: apart, if they are out of line.
+
+        A blank one is left out, since it would pass for evidence that nobody is there.
+        """
+        if self.rgb and self.thermal:
+            if self.rgb.is_blank:
+                return [(None, self.thermal)]
+            if self.thermal.is_blank:
+                return [(self.rgb, None)]
+            if self.alignment is Alignment.UNALIGNED:
+                return [(self.rgb, None), (None, self.thermal)]
         return [(self.rgb, self.thermal)]
 
 

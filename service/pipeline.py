@@ -10,6 +10,7 @@ from detectors.attention import Attention
 from detectors.boxes import Box
 from detectors.detector import Detector
 from detectors.foreground.weighting import favour_moving
+from detectors.frozen import FreezeWatch
 from detectors.ground import GroundLearner
 from detectors.pixels import Pixels
 from detectors.tracking.tracker import WEAK_SCORE, Tracker
@@ -48,12 +49,13 @@ class Pipeline:
         self._favours_motion = settings.foreground
         self._incidents = incidents or Incidents()
         self._mapper = ViewMapper(settings.calibration)
+        self._freezes = FreezeWatch()
         self._tracker = Tracker()
         self._attention: Attention | None = None
         self._alarming: frozenset[int] = frozenset()
 
     def step(self, pair: FramePair) -> Analysis:
-        view = self._mapper.map(pair)
+        view = self._mapper.map(self._freezes.sift(pair))
         if self._attention is None or self._attention.size_wh != view.size_wh:
             self._attention = Attention(view, self.ground, self._is_armed)
         expected = self._tracker.predict(view.time_s, view.size_wh)
