@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 import torch
 from onnxruntime import quantization
-from torch import Tensor
 
 from detectors.pixels import Pixels
 from models.cnn.network import PersonNetwork
@@ -23,11 +22,11 @@ class _Samples:
         return next(self._inputs, None)
 
 
-def export(weights: dict[str, Tensor], samples: Iterable[Pixels], out: Path) -> None:
+def export(network: PersonNetwork, samples: Iterable[Pixels], out: Path) -> None:
     """`samples` are typical inputs (height, width, 4), which set each layer's range."""
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         exported, simplified = Path(folder, "float.onnx"), Path(folder, "simplified.onnx")
-        _export_float(weights, exported)
+        _export_float(network, exported)
         quantization.quant_pre_process(exported, simplified, skip_symbolic_shape=True)
         quantization.quantize_static(
             simplified,
@@ -41,13 +40,11 @@ def export(weights: dict[str, Tensor], samples: Iterable[Pixels], out: Path) -> 
         )
 
 
-def _export_float(weights: dict[str, Tensor], out: Path) -> None:
-    network = PersonNetwork(pretrained=False)
-    network.load_state_dict(weights)
+def _export_float(network: PersonNetwork, out: Path) -> None:
     sides = {"pixels": {1: "height", 2: "width"}}
     cells = {name: {2: "rows", 3: "columns"} for name in ("logits", "distances")}
     torch.onnx.export(
-        network.eval(),
+        network.eval().to(memory_format=torch.contiguous_format),
         (torch.zeros(1, 64, 64, 4, dtype=torch.uint8),),
         out,
         input_names=list(sides),

@@ -13,7 +13,9 @@ from detectors.boxes import Floats
 from detectors.regions import CELL_PX
 
 CELLS_PER_PERSON = 7
-BOX_WEIGHT = 2.0
+BOX_WEIGHT = 2.5
+# A box on someone who is not owed costs nothing, but a box on a part of them, or on two, does.
+EXCUSED_IOU = 0.35
 
 
 def stack_boxes(boxes_xyxy: Sequence[Floats]) -> Tensor:
@@ -24,7 +26,9 @@ def stack_boxes(boxes_xyxy: Sequence[Floats]) -> Tensor:
     return stacked
 
 
-def detection_loss(logits: Tensor, distances: Tensor, people: Tensor, ignored: Tensor) -> Tensor:
+def detection_loss(
+    logits: Tensor, distances: Tensor, people: Tensor, optional: Tensor, ignored: Tensor
+) -> Tensor:
     """The loss of the network's two outputs against boxes from `stack_boxes`."""
     centres = _centres(logits)
     logits, distances = logits.flatten(1), distances.flatten(2).transpose(1, 2)
@@ -32,17 +36,18 @@ def detection_loss(logits: Tensor, distances: Tensor, people: Tensor, ignored: T
     with torch.no_grad():
         quality, owner = _assign(logits.sigmoid(), boxes, centres, people)
         positive = quality > 0
-        judged = positive | ~_covers(ignored, centres).any(1)
+        excused = _overlap(boxes[:, None], optional[:, :, None])[0].amax(1) > EXCUSED_IOU
+        judged = positive | ~(excused | _covers(ignored, centres).any(1))
         targets = people.gather(1, owner[..., None].expand(-1, -1, 4))[positive]
     entropy = functional.binary_cross_entropy_with_logits(logits, quality, reduction="none")
     misfit = ((1 - _overlap(boxes[positive], targets)[1]) * quality[positive]).sum()
     return (entropy[judged].sum() + BOX_WEIGHT * misfit) / quality.sum().clamp(min=1)
 
 
-def worst_mistakes(logits: Tensor, people: Tensor, ignored: Tensor) -> tuple[Tensor, Tensor]:
+def worst_mistakes(logits: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
     """Each example's highest score outside every box (batch,), and where it is (batch, 2)."""
     centres = _centres(logits)
-    background = ~_covers(torch.cat([people, ignored], 1), centres).any(1)
+    background = ~_covers(boxes, centres).any(1)
     scores, cells = (logits.detach().flatten(1).sigmoid() * background).max(1)
     return scores, centres[cells]
 

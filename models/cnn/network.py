@@ -27,6 +27,10 @@ def _convolution(inputs: int, outputs: int, size: int = 1, groups: int = 1) -> n
     )
 
 
+def _dense(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(_convolution(inputs, outputs, 3), nn.ReLU())
+
+
 def _separable(channels: int) -> nn.Sequential:
     return nn.Sequential(
         _convolution(channels, channels, 3, groups=channels),
@@ -54,14 +58,15 @@ class PersonNetwork(nn.Module):
         trunk = cast(timm.models.MobileNetV3, timm.create_model(BACKBONE, pretrained=pretrained))
         stages = [cast(nn.Sequential, stage) for stage in trunk.blocks]
         stem = _four_channel_stem(cast(nn.Conv2d, trunk.conv_stem))
-        self.fine = nn.Sequential(stem, trunk.bn1, stages[0], stages[1])
+        self.stem: nn.Module = nn.Sequential(stem, trunk.bn1, stages[0])
+        self.fine = stages[1]
         self.middle = stages[2]
         self.coarse = stages[3][:COARSE_BLOCKS]
         self.from_coarse = _convolution(128, 96)
-        self.merge_middle = nn.Sequential(_separable(96), _convolution(96, PYRAMID_CHANNELS))
+        self.merge_middle = nn.Sequential(_separable(96), _convolution(96, PYRAMID_CHANNELS, 3))
         self.from_fine = _convolution(64, PYRAMID_CHANNELS)
         self.head = nn.Sequential(
-            nn.ReLU(), _separable(PYRAMID_CHANNELS), _separable(PYRAMID_CHANNELS)
+            nn.ReLU(), _separable(PYRAMID_CHANNELS), _dense(PYRAMID_CHANNELS, PYRAMID_CHANNELS)
         )
         self.predict = nn.Conv2d(PYRAMID_CHANNELS, 5, 1)
         nn.init.normal_(self.predict.weight, std=0.01)
@@ -74,7 +79,7 @@ class PersonNetwork(nn.Module):
         Returns logits (batch, 1, rows, columns), and the distances in pixels from each cell's
         centre to its box's left, top, right and bottom (batch, 4, rows, columns).
         """
-        fine = self.fine(pixels.permute(0, 3, 1, 2).float() * PIXEL_SCALE)
+        fine = self.fine(self.stem(pixels.permute(0, 3, 1, 2).float() * PIXEL_SCALE))
         middle = self.middle(fine)
         coarse = self.from_coarse(self.coarse(middle))
         middle = self.merge_middle(middle + functional.interpolate(coarse, scale_factor=2.0))
