@@ -1,39 +1,53 @@
 """`train`: teach a detector from labelled pictures."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from service.cli.presenting import Threads, progress_bar
-from service.errors import InputError, as_input_error
 
 
 def train(
     data: Annotated[
-        list[Path], Argument(help="Sets with rgb/, thermal/ and labels.json, or a folder of sets.")
+        list[Path], Argument(help="Sets with COCO, YOLO, VOC or MOT labels, or folders of sets.")
     ],
-    out: Annotated[Path, Option(help="The ONNX file to write.", dir_okay=False)],
-    steps: Annotated[int, Option(min=1, help="Batches to train for.")] = 42_000,
+    out: Annotated[
+        Path, Option(help="The model to write: .onnx, or .npz for acf and hog.", dir_okay=False)
+    ],
+    detector: Annotated[
+        str, Option(help="Fine-tune `cnn` or an ONNX file made here, or train `acf` or `hog`.")
+    ] = "cnn",
+    afresh: Annotated[
+        bool, Option("--afresh", help="Start the CNN from ImageNet weights instead.")
+    ] = False,
+    steps: Annotated[
+        int | None, Option(min=1, help="The CNN's batches.", show_default="1500, or 38000 afresh")
+    ] = None,
+    hold_out: Annotated[
+        float, Option(min=0, max=0.5, help="The share of pictures kept for the report.")
+    ] = 0.2,
     seed: Annotated[int, Option(help="Seeds the weights and the order of examples.")] = 0,
     threads: Threads = 1,
 ) -> None:
-    """Train the person detector. An interrupted run carries on from its checkpoint."""
-    if not find_spec("timm"):
-        raise InputError("training needs PyTorch: install Duskwatch with its `train` extra")
-    from models.cnn import training
-    from models.datasets import DatasetError, find_sets, read_stills
+    """Train a detector for a site. An interrupted run carries on from its checkpoint."""
+    from service.evaluation.files import PAGE_FILE
+    from service.evaluation.terminal import print_report
+    from service.training import Training, train_detector
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with as_input_error(DatasetError), progress_bar() as progress:
-        datasets = [read_stills(folder) for root in data for folder in find_sets(root)]
-        task = progress.add_task("Training", total=steps)
+    training = Training(detector, out, afresh, steps, hold_out, seed, threads)
+    with progress_bar() as progress:
+        bar = progress.add_task("Training", total=None)
 
-        def report(step: int, loss: float) -> None:
-            progress.update(task, completed=step)
-            if step % training.CHECKPOINT_STEPS == 0:
-                print(f"Step {step} of {steps}: loss {loss:.3f}", flush=True)
+        def show(done: int, total: int, message: str) -> None:
+            progress.update(bar, completed=done, total=total or None)
+            if message:
+                print(message, flush=True)
 
-        training.train(datasets, out, steps=steps, seed=seed, threads=threads, on_step=report)
+        report = train_detector(data, training, show)
     print(f"Wrote {out}")
+    if report:
+        print_report(report)
+        print(f"The report is in {training.report_folder / PAGE_FILE}")
+    elif hold_out:
+        print("There is no report, since there were too few pictures of people to hold any out.")

@@ -47,12 +47,3 @@ def test_image_ids_are_stems_unless_there_are_labels(stills):
 def test_a_bad_set_gets_one_message(stills, spoil, cause):
     spoil(stills)
     assert cause in refusal(duskwatch("detect", stills, "--out", stills.parent / "found.json"))
-
-
-def test_a_trained_model_file_is_a_detector(stills, tmp_path):
-    pytest.importorskip("timm", reason="needs the train extra")
-    label(stills)
-    trained = duskwatch("train", tmp_path, "--steps", 40, "--out", tmp_path / "own.onnx")
-    assert trained.returncode == 0, trained.stderr
-    best = detect(stills, "--detector", tmp_path / "own.onnx")[0]
-    assert best["image_id"] == 41

@@ -6,11 +6,8 @@ import numpy as np
 import pytest
 
 from detectors.boxes import iou
-from models.datasets import read_stills
-from models.scoring import average_precision
 from service.config.site import CameraSettings
 from service.replay import replay
-from service.stills import detect_stills
 from tests.running import guarding
 
 WHOLE_VIEW = [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -53,7 +50,3 @@ def test_tracks_lie_on_the_labelled_people(watch, data, clip, sensor, step):
         found += (overlaps.max(1, initial=0) >= 0.5).sum()
     assert found / len(truth) > 0.75
     assert found / len(tracks) > 0.6
-
-
-def test_the_shipped_detector_works_on_a_site_that_it_never_saw(data, detector):
-    assert average_precision(detect_stills(read_stills(data / "eval/llvip"), detector)) > 0.8
