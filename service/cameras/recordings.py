@@ -10,6 +10,7 @@ import av
 
 from detectors.view import Picture
 from models.datasets import DatasetError, list_images, read_image
+from models.datasets.files import natural_order
 from service.cameras.frames import Converter, Frame, shrunk
 from service.config.site import Sensor, SourceSettings
 from service.errors import InputError
@@ -138,7 +139,7 @@ class Recording:
             if sensor not in folders:
                 self._parts.append(VideoFile(sensor, path, threads))
             elif files := folders[sensor]:
-                slots = sorted(shared or {file.stem for file in files}, key=_natural_order)
+                slots = sorted(shared or {file.stem for file in files}, key=natural_order)
                 self._parts.append(ImageFolder(sensor, files, slots, sources[sensor].fps or fps))
             else:
                 raise InputError(f"{path} holds no pictures")
@@ -158,8 +159,3 @@ class Recording:
 
     def frames(self) -> Iterator[Frame]:
         return heapq.merge(*(part.frames() for part in self._parts), key=lambda f: f.time_s)
-
-
-def _natural_order(name: str) -> list[int | str]:
-    """Sorts frame2 before frame10."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
