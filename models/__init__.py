@@ -2,4 +2,8 @@
 
 from pathlib import Path
 
-PERSON_CNN = Path(__file__).parent / "weights" / "person-cnn.onnx"
+_WEIGHTS = Path(__file__).parent / "weights"
+
+PERSON_CNN = _WEIGHTS / "person-cnn.onnx"
+PERSON_ACF = _WEIGHTS / "person-acf.npz"
+PERSON_HOG = _WEIGHTS / "person-hog.npz"

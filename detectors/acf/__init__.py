@@ -1,0 +1,1 @@
+"""Aggregate channel features, and the sliding window that ACF and the HOG baseline share."""

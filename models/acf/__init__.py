@@ -1,0 +1,1 @@
+"""Training for the two sliding-window detectors, ACF and HOG."""
