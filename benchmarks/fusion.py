@@ -17,9 +17,8 @@ from detectors.detector import Detector
 from detectors.view import Alignment, ViewMapper
 from models.cnn.network import PersonNetwork
 from models.cnn.training import AFRESH, fit
-from models.datasets import find_sets, read_stills
+from models.datasets import find_sets, read_pair, read_stills
 from models.scoring import average_precision
-from service.stills import read_pair
 from service.weights import load_detector
 
 STEPS = 2000

@@ -39,7 +39,7 @@ def suppress(candidates: Detections) -> Detections:
 
 
 def fade_overlaps(candidates: Detections) -> Detections:
-    """Soft suppression (Bodla et al. 2017), which keeps people who walk side by side; best first."""
+    """Soft suppression (Bodla et al. 2017), which spares people side by side; best first."""
     candidates = candidates[best_apart(candidates, KEPT_BY_IOU[0][-1])[:MOST_PEOPLE]]
     boxes, waiting = candidates.boxes_xyxy, candidates.scores.copy()
     kept = np.interp(iou(boxes, boxes), *KEPT_BY_IOU)

@@ -1,13 +1,12 @@
 """`duskwatch detect`: people in folders of still pictures."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from detectors.boxes import Detections
 from detectors.detector import Detector
-from detectors.view import FramePair, Picture, ViewMapper
-from models.datasets import Still, read_image
+from detectors.view import ViewMapper
+from models.datasets import Still, read_pair
 
 PERSON_CATEGORY = 1
 
@@ -18,10 +17,6 @@ def detect_stills(
     """Each still's people, in the pixels of its colour picture, or else of its thermal one."""
     for still in stills:
         yield still, detector.search(ViewMapper().map(read_pair(still)))
-
-
-def read_pair(still: Still) -> FramePair:
-    return FramePair(0.0, _picture(still.rgb, True), _picture(still.thermal, False))
 
 
 def coco_results(results: Iterable[tuple[Still, Detections]]) -> list[dict[str, Any]]:
@@ -37,10 +32,3 @@ def coco_results(results: Iterable[tuple[Still, Detections]]) -> list[dict[str, 
             found.boxes_xyxy.tolist(), found.scores.tolist(), strict=True
         )
     ]
-
-
-def _picture(path: Path | None, colour: bool) -> Picture | None:
-    if path is None:
-        return None
-    pixels = read_image(path, colour)
-    return Picture(pixels, (pixels.shape[1], pixels.shape[0]))

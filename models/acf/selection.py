@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from detectors.acf.model import Sensors
 from detectors.boxes import heights
-from detectors.view import FramePair, Picture, View, ViewMapper
-from models.datasets import Still, read_image
+from detectors.view import View, ViewMapper
+from models.datasets import Still, read_image, read_pair
 
 # Width over height. A wider box holds someone seated or lying, or only a part of them.
 ASPECTS, LEAST_HEIGHT_PX = (0.2, 0.75), 18
@@ -40,12 +40,7 @@ def read_view(still: Still, sensors: Sensors) -> View:
 
     A still with no thermal picture keeps its colour one, which can pass for thermal background.
     """
-    rgb, thermal = (
-        None if path is None else read_image(path, colour)
-        for path, colour in ((still.rgb, True), (still.thermal, False))
-    )
-    pictures = (None if p is None else Picture(p, (p.shape[1], p.shape[0])) for p in (rgb, thermal))
-    view = ViewMapper().map(FramePair(0.0, *pictures))
+    view = ViewMapper().map(read_pair(still))
     if sensors == "rgb":
         return replace(view, thermal=None)
     return replace(view, rgb=None) if sensors == "thermal" and view.thermal else view

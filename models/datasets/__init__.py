@@ -2,7 +2,7 @@
 
 from models.datasets.checking import check_stills, label_faults, name_faults
 from models.datasets.coco import LABELS_FILE
-from models.datasets.images import list_images, read_image
+from models.datasets.images import list_images, read_image, read_pair
 from models.datasets.mot import MotFrame, find_mot_truth, read_mot
 from models.datasets.sets import find_sets, list_stills, read_stills
 from models.datasets.splitting import hold_out
@@ -23,5 +23,6 @@ __all__ = [
     "name_faults",
     "read_image",
     "read_mot",
+    "read_pair",
     "read_stills",
 ]

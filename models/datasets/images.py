@@ -8,7 +8,8 @@ import numpy as np
 
 from calibration.homography import Size
 from detectors.pixels import Pixels, to_eight_bits
-from models.datasets.still import DatasetError
+from detectors.view import FramePair, Picture
+from models.datasets.still import DatasetError, Still
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 # Compression tints a grey picture by up to this many levels; a burnt-in logo may be in colour.
@@ -45,3 +46,14 @@ def are_grey(paths: Sequence[Path]) -> bool:
         np.mean(np.ptp(read_image(path, colour=True), axis=2) <= GREY_TINT) >= GREY_SHARE
         for path in paths[:: -(-len(paths) // GREY_SAMPLES)]
     )
+
+
+def read_pair(still: Still) -> FramePair:
+    return FramePair(0.0, _picture(still.rgb, True), _picture(still.thermal, False))
+
+
+def _picture(path: Path | None, colour: bool) -> Picture | None:
+    if path is None:
+        return None
+    pixels = read_image(path, colour)
+    return Picture(pixels, (pixels.shape[1], pixels.shape[0]))

@@ -9,14 +9,13 @@ import numpy as np
 
 from detectors.detector import Detector
 from detectors.view import FramePair, ViewMapper
-from models.datasets import Still
+from models.datasets import Still, read_pair
 from models.evaluation.faults import Fault, spoil
 from models.scoring import average_precision
 from service.config.site import SENSORS, Sensor
 from service.evaluation.modes import Mode, only
 from service.evaluation.report import FaultRow, OnProgress
 from service.evaluation.stills import Results, Searches
-from service.stills import read_pair
 
 
 def try_faults(

@@ -6,14 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from detectors.boxes import Detections
 from detectors.detector import DEFAULT_THRESHOLD, Detector
 from detectors.view import ViewMapper
-from models.datasets import Still
+from models.datasets import Still, read_pair
 from models.evaluation.matching import match
 from models.evaluation.metrics import measure
 from models.evaluation.mistakes import worst_mistakes
 from service.evaluation.exhibits import exhibit
 from service.evaluation.modes import MODE_SENSORS, Mode, only
 from service.evaluation.report import OnProgress, Row
-from service.stills import read_pair
 
 Results = list[tuple[Still, Detections]]
 # What each detector, by name, found with each choice of sensors.
