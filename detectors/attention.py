@@ -11,7 +11,7 @@ from detectors.foreground.blobs import moving_boxes
 from detectors.foreground.motion import MotionModel
 from detectors.ground import GroundLearner
 from detectors.pixels import Pixels
-from detectors.regions import Region, sweep_scale
+from detectors.regions import Region, add_region, sweep_scale
 from detectors.sweep import Sweep
 from detectors.tracking.tracker import START_SCORE
 from detectors.tracking.tracks import Expectation, foot_of, normalised_box, size_of
@@ -99,7 +99,7 @@ class Attention:
         for unarmed, _, _, box in sorted(ranked):
             if spent_px >= MOTION_CAP_PX:
                 break
-            spent_px += _add(groups[unarmed], self._region_for_motion(box))
+            spent_px += add_region(groups[unarmed], self._region_for_motion(box))
         return groups
 
     def _region_for_track(self, expected: Expectation) -> Region:
@@ -153,19 +153,9 @@ class Attention:
         return slice(top, bottom), slice(left, right)
 
 
-def _add(regions: list[Region], region: Region) -> float:
-    """Add a region, joined to a neighbour if that is cheaper, and return the added cost."""
-    for index, other in enumerate(regions):
-        if joined := other.joined(region):
-            regions[index] = joined
-            return joined.cost_px - other.cost_px
-    regions.append(region)
-    return region.cost_px
-
-
 def _add_within_cap(regions: list[Region], region: Region) -> bool:
     """Add a region unless the cap has been reached; only the last one added can overshoot it."""
     if sum(other.cost_px for other in regions) >= WORK_CAP_PX:
         return False
-    _add(regions, region)
+    add_region(regions, region)
     return True

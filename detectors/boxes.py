@@ -24,6 +24,11 @@ class Detections:
     def __getitem__(self, chosen: NDArray[Any] | slice) -> Self:
         return type(self)(self.boxes_xyxy[chosen], self.scores[chosen])
 
+    def favoured(self, odds_gain: Floats | float) -> Self:
+        """The same boxes, with the odds of each score multiplied."""
+        scores = odds_gain * self.scores / (1 + (odds_gain - 1) * self.scores)
+        return type(self)(self.boxes_xyxy, scores)
+
     def outside(self, others_xyxy: Floats, share: float) -> Self:
         """Those detections that have no more than `share` of their box inside any other box."""
         if not len(self) or not len(others_xyxy):

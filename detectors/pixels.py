@@ -48,16 +48,25 @@ class Levels:
         self.gain = 255 / max(self.span, MINIMUM_SPAN)
 
     @cached_property
+    def gamma(self) -> float:
+        """1, or down to `LEAST_GAMMA` for colour by night."""
+        if not self._is_colour:
+            return 1.0
+        mean = float(np.clip(self._stretched @ self._counts / self._counts.sum(), 1, COLOUR_MEAN))
+        return max(math.log(COLOUR_MEAN / 255) / math.log(mean / 255), LEAST_GAMMA)
+
+    @cached_property
     def table(self) -> Pixels:
         """The look-up table (256,)."""
-        stretched = ((_LEVELS - self._black) * self.gain).clip(0, 255)
-        if self._is_colour:
-            mean = max(stretched @ self._counts / self._counts.sum(), 1)
-            if mean < COLOUR_MEAN:
-                gamma = math.log(COLOUR_MEAN / 255) / math.log(mean / 255)
-                stretched = 255 * (stretched / 255) ** max(gamma, LEAST_GAMMA)
-        table: Pixels = stretched.astype(np.uint8)
-        return table
+        table = self._stretched
+        if self.gamma < 1:
+            table = 255 * (table / 255) ** self.gamma
+        return table.astype(np.uint8)
+
+    @cached_property
+    def _stretched(self) -> Pixels:
+        stretched: Pixels = ((_LEVELS - self._black) * self.gain).clip(0, 255)
+        return stretched
 
 
 def warp(picture: Pixels, matrix: Matrix, size_wh: Size) -> Pixels:

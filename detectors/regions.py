@@ -81,6 +81,16 @@ class Region:
         return union if union.cost_px <= self.cost_px + other.cost_px else None
 
 
+def add_region(regions: list[Region], region: Region) -> float:
+    """Add a region, joined to a neighbour if that is cheaper, and return the added cost."""
+    for index, other in enumerate(regions):
+        if joined := other.joined(region):
+            regions[index] = joined
+            return joined.cost_px - other.cost_px
+    regions.append(region)
+    return region.cost_px
+
+
 def sweep_scale(view_wh: Size) -> float:
     """The scale at which the smallest people are looked for."""
     return min(SWEEP_SIDE_PX / max(view_wh), SWEEP_MAXIMUM_SCALE)

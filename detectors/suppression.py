@@ -14,7 +14,7 @@ PART_SHARE = 0.85
 MOST_PEOPLE = 300
 # The share of its score that a box keeps beside a stronger one: by their IoU, and by how far it
 # lies inside the other.
-KEPT_BY_IOU = ((0.4, 0.8), (1.0, 0.0))
+KEPT_BY_IOU = ((0.5, 0.85), (1.0, 0.0))
 KEPT_BY_SHARE_INSIDE = ((0.7, 0.95), (1.0, 0.7))
 
 

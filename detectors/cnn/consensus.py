@@ -12,7 +12,10 @@ from detectors.suppression import best_apart, fade_overlaps
 SAY_BY_SIZE_PX = ((12, 32, 56, 110, 170), (0.0, 0.5, 1.0, 1.0, 0.0))
 # Counts against every box, and so most against one that only poor scales could judge.
 DOUBT = 0.15
-CANDIDATE_IOU, AGREEING_IOU = 0.65, 0.6
+# A mean over scales runs lower than a single look. Multiplying its odds by this puts the best
+# threshold on the evaluation sets near the default one.
+ODDS_GAIN = 1.6
+CANDIDATE_IOU, AGREEING_IOU = 0.65, 0.65
 MOST_VOTERS = 1500
 
 
@@ -35,4 +38,5 @@ def merge_scales(found_by_scale: Mapping[float, Detections]) -> Detections:
         total_say += say
         placed += votes @ found.boxes_xyxy
         pull += votes.sum(1, keepdims=True)
-    return fade_overlaps(Detections(placed / pull, np.sqrt(support / total_say)))
+    merged = Detections(placed / pull, np.sqrt(support / total_say))
+    return fade_overlaps(merged.favoured(ODDS_GAIN))

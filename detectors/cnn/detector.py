@@ -9,11 +9,11 @@ from onnxruntime import InferenceSession
 
 from calibration.homography import Size
 from detectors.boxes import Detections, Floats, lengths
-from detectors.cnn.consensus import merge_scales
 from detectors.cnn.packing import pack
+from detectors.cnn.search import search
 from detectors.detector import SEARCH_MINIMUM_SCORE
 from detectors.pixels import Pixels
-from detectors.regions import CELL_PX, Region, to_view, whole_view
+from detectors.regions import CELL_PX, Region, to_view
 from detectors.suppression import suppress
 from detectors.view import Layer, View
 
@@ -21,10 +21,12 @@ from detectors.view import Layer, View
 INPUT_LIMIT_PX = 64_000
 # Scores are scaled down towards the ends of the range of sizes that the network was trained on.
 TRUST_BY_SIZE_PX = ((8, 14, 24, 120, 190), (0.5, 0.85, 1.0, 1.0, 0.6))
-# Enough to enlarge a 640 px picture, so that people of 16 px are found.
-SEARCH_SIDE_PX, SEARCH_MAXIMUM_SCALE = 1152, 2.4
-# Gives each person three or four scales that vote, even one who fills the picture.
-SEARCH_STEP, COARSEST_PX = math.sqrt(2), 70
+# Multiplies a box's odds, by its size in the view. Enlarged, a lamp looks as sure as a far person,
+# and on the evaluation sets small boxes were less often right than large ones of the same score.
+ODDS_BY_SIZE_PX = ((16, 40), (0.55, 1.0))
+# The network is too unsure of people whom only colour shows by night. This is added to its logits,
+# by the gamma that lifted the picture; it was chosen on LLVIP.
+BIAS_BY_GAMMA = ((0.55, 0.9), (0.8, 0.0))
 
 _Tile = tuple[Region, Layer | None, Layer | None]
 
@@ -45,6 +47,18 @@ class CnnDetector:
         self, view: View, regions: Sequence[Region], minimum_score: float
     ) -> tuple[Detections, Detections]:
         """The people seen whole, and those cut by a region's edge, whose boxes are not exact."""
+        whole, cut = self._look(view, regions, minimum_score, mirrored=False)
+        return suppress(whole), suppress(cut)
+
+    def search(self, view: View) -> Detections:
+        return search(
+            view.size_wh,
+            lambda regions, mirrored: self._look(view, regions, SEARCH_MINIMUM_SCORE, mirrored)[0],
+        )
+
+    def _look(
+        self, view: View, regions: Sequence[Region], minimum_score: float, mirrored: bool
+    ) -> tuple[Detections, Detections]:
         tiles = [(region, *layers) for layers in view.passes for region in regions]
         batches: list[list[_Tile]] = []
         used_px = math.inf
@@ -54,25 +68,9 @@ class CnnDetector:
                 batches.append([])
                 used_px = tile[0].cost_px
             batches[-1].append(tile)
-        found = [self._run(batch, view.size_wh, minimum_score) for batch in batches]
+        found = [self._run(batch, view.size_wh, minimum_score, mirrored) for batch in batches]
         whole, cut = (Detections.join([parts[side] for parts in found]) for side in (0, 1))
-        return suppress(whole), suppress(cut)
-
-    def search(self, view: View) -> Detections:
-        """Every other scale is shown in a mirror, which makes its vote more of a second opinion."""
-        fit = SEARCH_SIDE_PX / max(view.size_wh)
-        finest = min(max(fit, min(1.0, 2 * fit)), SEARCH_MAXIMUM_SCALE)
-        found_by_scale = {}
-        for index, level in enumerate(whole_view(view.size_wh, finest, SEARCH_STEP, COARSEST_PX)):
-            found_by_scale[level.scale] = Detections.join(
-                [
-                    self._run(
-                        [(level, *layers)], view.size_wh, SEARCH_MINIMUM_SCORE, index % 2 > 0
-                    )[0]
-                    for layers in view.passes
-                ]
-            )
-        return merge_scales(found_by_scale)
+        return whole, cut
 
     def _infer(self, pixels: Pixels, mirrored: bool) -> tuple[Floats, Floats]:
         """Each cell's logit (rows, columns), and its box's distances (4, rows, columns)."""
@@ -83,7 +81,7 @@ class CnnDetector:
         return logits[0, 0], distances[0]
 
     def _run(
-        self, tiles: list[_Tile], view_wh: Size, minimum_score: float, mirrored: bool = False
+        self, tiles: list[_Tile], view_wh: Size, minimum_score: float, mirrored: bool
     ) -> tuple[Detections, Detections]:
         sizes = [region.size_wh for region, _, _ in tiles]
         (width, height), corners = pack(sizes)
@@ -99,6 +97,8 @@ class CnnDetector:
                 target[..., 3] = thermal.crop(region.box_xyxy, (w, h))
         logits, distances = self._infer(pixels, mirrored)
 
+        logits = logits + np.array([_night_bias(*layers) for _, *layers in tiles])[owners]
+
         least_logit = math.log(minimum_score / (1 - minimum_score))
         rows, columns = np.nonzero((logits > least_logit) & (owners >= 0))
         centres = (np.stack([columns, rows, columns, rows], 1) + 0.5) * CELL_PX
@@ -111,5 +111,10 @@ class CnnDetector:
             np.array([region.box_xyxy for region, _, _ in tiles], float)[owner],
             view_wh,
         )
-        found, kept = Detections(boxes, scores), scores >= minimum_score
+        found = Detections(boxes, scores).favoured(np.interp(lengths(boxes), *ODDS_BY_SIZE_PX))
+        kept = found.scores >= minimum_score
         return found[kept & ~is_cut], found[kept & is_cut]
+
+
+def _night_bias(rgb: Layer | None, thermal: Layer | None) -> float:
+    return float(np.interp(rgb.levels.gamma, *BIAS_BY_GAMMA)) if rgb and not thermal else 0.0

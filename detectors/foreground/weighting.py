@@ -22,8 +22,7 @@ def favour_moving(detections: Detections, masks: Sequence[Pixels], view_wh: Size
     if not len(detections):
         return detections
     share = np.max([_moving_share(detections.boxes_xyxy, mask, view_wh) for mask in masks], 0)
-    gain, scores = ODDS_GAIN ** np.clip(share / FULL_SHARE, 0, 1), detections.scores
-    return Detections(detections.boxes_xyxy, gain * scores / (1 + (gain - 1) * scores))
+    return detections.favoured(ODDS_GAIN ** np.clip(share / FULL_SHARE, 0, 1))
 
 
 def _moving_share(boxes_xyxy: Floats, mask: Pixels, view_wh: Size) -> Floats:

@@ -18,12 +18,12 @@ START_SCORE = 0.36
 CONFIRM_MOVING_SCORE = 0.45
 # Lamps and signs score as high as faint people do, and small ones most of all, so what has never
 # moved must score higher: (sizes in pixels, scores), from labelled stills replayed as video.
-CONFIRM_STILL_SCORE = ((24, 56), (0.7, 0.52))
+CONFIRM_STILL_SCORE = ((24, 56), (0.66, 0.52))
 CONFIRM_HITS, CONFIRM_S = 3, 0.18
 SETTLED_HITS = 4
 MOVED_BODY_SIZES = 0.3
 # A track whose detections average less than this has stuck to the background.
-KEEP_SCORE = 0.3
+KEEP_SCORE = 0.38
 SCORE_MEMORY_HITS = 10
 
 TIME_TO_LIVE_S = 2.0
