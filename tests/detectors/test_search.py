@@ -63,13 +63,13 @@ def loners(data):
 
 
 def score_when_shown(detector, picture, box, length_px, lying):
-    """The person's score in the middle of a 640 by 480 frame, which mirror images fill."""
+    """The person's score in the middle of a 640 by 480 frame."""
     scale = length_px / (box[3] - box[1])
     picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     picture, box = (picture.T, box[[1, 0, 3, 2]] * scale) if lying else (picture, box * scale)
     shift = np.round((320, 240) - (box[:2] + box[2:]) / 2)
     move = np.hstack([np.eye(2), shift[:, None]])
-    frame = cv2.warpAffine(picture, move, (640, 480), borderMode=cv2.BORDER_REFLECT)
+    frame = cv2.warpAffine(picture, move, (640, 480), borderMode=cv2.BORDER_REPLICATE)
     view = ViewMapper().map(pair(thermal=frame))
     people = detector.search(view)
     on_them = iou(people.boxes_xyxy, (box + np.tile(shift, 2))[None])[:, 0] >= 0.5
