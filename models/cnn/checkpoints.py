@@ -5,7 +5,7 @@ from pickle import UnpicklingError
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from detectors.detector import ModelError
 from models.cnn.network import PersonNetwork
@@ -20,7 +20,7 @@ def weights_beside(model: Path) -> Path:
 def save_weights(network: PersonNetwork, model: Path) -> None:
     weights = {name: values.contiguous() for name, values in network.state_dict().items()}
     halved = {name: v.half() if v.ndim > 1 else v for name, v in weights.items()}
-    save_file(halved, weights_beside(model), {"version": FORMAT_VERSION})
+    weights_beside(model).write_bytes(save(halved, {"version": FORMAT_VERSION}))
 
 
 def load_weights(model: Path) -> PersonNetwork:

@@ -107,7 +107,8 @@ def fit(
     network.to(memory_format=torch.channels_last)
     optimiser, steps = _optimiser(network), schedule.steps
     people = [sum(len(still.people_xyxy) for still in stills) for stills in datasets]
-    checkpoint = Checkpoint(out, f"{schedule}, seed {seed}, people {people}", network, optimiser)
+    run = f"{schedule}, seed {seed}, people {people}, from {network.predict.weight.sum():.5f}"
+    checkpoint = Checkpoint(out, run, network, optimiser)
     done = checkpoint.restore()
     mosaics, losses = Mosaics(datasets, seed + done), []
     with _depthwise_in_float32(network):

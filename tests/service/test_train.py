@@ -1,6 +1,7 @@
 """`duskwatch train`, on real pictures of a kind that the shipped detectors have not seen."""
 
 import json
+from collections import Counter
 from contextlib import suppress
 
 import cv2
@@ -14,12 +15,13 @@ from tests.running import duskwatch, refusal
 
 @pytest.fixture(scope="module")
 def site(data, tmp_path_factory):
-    """A thermal camera that hangs upside down, with YOLO labels."""
+    """One thermal camera, which hangs upside down, with YOLO labels."""
     folder = tmp_path_factory.mktemp("site")
     for part in ("thermal", "labels"):
         (folder / part).mkdir()
     stills = [still for still in read_stills(data / "train/camel") if len(still.people_xyxy)]
-    for number, still in enumerate(stills[::12]):
+    (view, _), *_ = Counter(still.thermal.stem[:2] for still in stills).most_common()
+    for number, still in enumerate(s for s in stills if s.thermal.stem.startswith(view)):
         picture = read_image(still.thermal, colour=False)
         cv2.imwrite(folder / f"thermal/{number}.png", picture[::-1])
         boxes = (still.people_xyxy / (picture.shape[::-1] * 2)).clip(0, 1)
@@ -99,3 +101,10 @@ def test_a_model_without_its_float_weights_cannot_be_fine_tuned(training, site, 
     (tmp_path / "lone.onnx").write_bytes(PERSON_CNN.read_bytes())
     done = duskwatch("train", site, "--detector", tmp_path / "lone.onnx", "--out", tmp_path / "o")
     assert "lone.safetensors" in refusal(done)
+
+
+def test_acf_is_trained_and_compared_with_the_shipped_one(site, tmp_path):
+    done = duskwatch("train", site, "--detector", "acf", "--out", tmp_path / "own.npz")
+    assert done.returncode == 0, done.stderr
+    before, after = before_and_after(tmp_path / "own.npz")
+    assert after > before
