@@ -1,6 +1,6 @@
 """`duskwatch train`: check the data, hold some out, train, and compare before with after."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,14 +8,13 @@ from pathlib import Path
 from detectors.detector import ModelError
 from models import PERSON_CNN
 from models.datasets import DatasetError, Still, check_stills, find_sets, hold_out, read_stills
+from models.runs import OnProgress
 from service.errors import InputError, as_input_error
 from service.evaluation.report import Report
 from service.evaluation.sets import compare_detectors
 from service.weights import load_detector
 
 CLASSICAL = ("acf", "hog")
-
-OnProgress = Callable[[int, int, str], None]
 
 
 @dataclass(frozen=True)

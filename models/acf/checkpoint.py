@@ -1,6 +1,5 @@
 """What a training run has learned so far, kept beside its output until it ends."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from detectors.acf.model import Sensors, WindowModel
 from detectors.detector import ModelError
 from detectors.pixels import Pixels
 from models.datasets import Still
+from models.runs import fingerprint
 
 
 class Checkpoint:
@@ -21,7 +21,7 @@ class Checkpoint:
 
     def __init__(self, out: Path, settings: str, datasets: Sequence[Sequence[Still]]) -> None:
         self._path = out.with_name(f"{out.name}.checkpoint")
-        self._run = _fingerprint(settings, datasets)
+        self._run = fingerprint(settings, datasets)
         self.done = 0
         self.models: dict[Sensors, WindowModel] = {}
         self.background: list[Pixels] = []
@@ -41,15 +41,3 @@ class Checkpoint:
 
     def remove(self) -> None:
         self._path.unlink()
-
-
-def _fingerprint(settings: str, datasets: Sequence[Sequence[Still]]) -> str:
-    digest = hashlib.sha256(settings.encode())
-    for stills in datasets:
-        for still in stills:
-            files = [
-                (path.name, path.stat().st_size) for path in (still.rgb, still.thermal) if path
-            ]
-            digest.update(repr(files).encode())
-            digest.update(still.people_xyxy.tobytes() + b"/" + still.ignored_xyxy.tobytes())
-    return digest.hexdigest()

@@ -1,9 +1,10 @@
 """Trains a model for each sensor that the data has, in rounds of hard background."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -24,8 +25,7 @@ from models.acf.examples import Cutter, Example, worth
 from models.acf.fitting import UNCALIBRATED, fit_boxes, fit_calibration, fit_svm
 from models.acf.selection import is_learnable, read_view, showing_people
 from models.datasets import DatasetError, Still, hold_out
-
-OnProgress = Callable[[int, int, str], None]
+from models.runs import OnProgress
 
 # The trees that each round adds. The first rounds are short, since weak trees mine slowly.
 THERMAL_ROUNDS = (8, 16, 40, 64, 128, 256, 256, 384, 384)
@@ -49,7 +49,9 @@ PHOTOGRAPH_STEP = 4
 _NAMES: dict[Sensors, str] = {"thermal": "Thermal", "rgb": "Colour", "both": "Combined"}
 
 
-def train_acf(
+def _train(
+    features: Features,
+    rounds: Mapping[Sensors, Sequence[int]],
     datasets: Sequence[Sequence[Still]],
     out: Path,
     *,
@@ -57,37 +59,10 @@ def train_acf(
     threads: int,
     on_progress: OnProgress,
 ) -> None:
-    """Write ACF models to `out`. An interrupted run carries on from its checkpoint.
+    """Write the models to `out`. An interrupted run carries on from its checkpoint.
 
     The result depends on the seed and not on the threads. Raises `DatasetError`.
     """
-    rounds: dict[Sensors, Sequence[int]]
-    rounds = {"thermal": THERMAL_ROUNDS, "rgb": COLOUR_ROUNDS, "both": COMBINED_ROUNDS}
-    _train(Trees.features, rounds, datasets, out, seed, threads, on_progress)
-
-
-def train_hog(
-    datasets: Sequence[Sequence[Still]],
-    out: Path,
-    *,
-    seed: int,
-    threads: int,
-    on_progress: OnProgress,
-) -> None:
-    """As `train_acf`, for the HOG baseline, which has no combined model."""
-    rounds: dict[Sensors, Sequence[int]] = {"thermal": HOG_ROUNDS, "rgb": HOG_ROUNDS}
-    _train(LinearSvm.features, rounds, datasets, out, seed, threads, on_progress)
-
-
-def _train(
-    features: Features,
-    rounds: dict[Sensors, Sequence[int]],
-    datasets: Sequence[Sequence[Still]],
-    out: Path,
-    seed: int,
-    threads: int,
-    on_progress: OnProgress,
-) -> None:
     cv2.setNumThreads(1)
     splits = [hold_out([stills], CALIBRATION_SHARE) for stills in datasets]
     taught = [still for parts, _ in splits for part in parts for still in part]
@@ -111,6 +86,14 @@ def _train(
             first += course.steps
     write_arrays(to_arrays(checkpoint.models), out)
     checkpoint.remove()
+
+
+train_acf = partial(
+    _train,
+    Trees.features,
+    {"thermal": THERMAL_ROUNDS, "rgb": COLOUR_ROUNDS, "both": COMBINED_ROUNDS},
+)
+train_hog = partial(_train, LinearSvm.features, {"thermal": HOG_ROUNDS, "rgb": HOG_ROUNDS})
 
 
 @dataclass

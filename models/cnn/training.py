@@ -16,6 +16,7 @@ from models.cnn.loss import detection_loss, stack_boxes, worst_mistakes
 from models.cnn.mosaics import Mosaics
 from models.cnn.network import PersonNetwork
 from models.datasets import Still
+from models.runs import OnProgress, fingerprint
 
 BATCH = 24
 MISTAKES_PER_BATCH = 13
@@ -25,9 +26,6 @@ WEIGHT_DECAY = 0.05
 WARM_UP_STEPS = 100
 CHECKPOINT_STEPS = 250
 RANGE_SAMPLES = 200
-
-# Told the steps done, the steps in all, and now and then a line worth keeping.
-OnProgress = Callable[[int, int, str], None]
 
 
 @dataclass(frozen=True)
@@ -106,8 +104,7 @@ def fit(
     cv2.setNumThreads(1)
     network.to(memory_format=torch.channels_last)
     optimiser, steps = _optimiser(network), schedule.steps
-    people = [sum(len(still.people_xyxy) for still in stills) for stills in datasets]
-    run = f"{schedule}, seed {seed}, people {people}, from {network.predict.weight.sum():.5f}"
+    run = fingerprint(f"{schedule}, seed {seed}, from {network.predict.weight.sum():.5f}", datasets)
     checkpoint = Checkpoint(out, run, network, optimiser)
     done = checkpoint.restore()
     mosaics, losses = Mosaics(datasets, seed + done), []
