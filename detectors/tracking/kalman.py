@@ -41,6 +41,11 @@ class BoxFilter:
         self._filter.update(_centre_and_size(box_xyxy), R=_MEASUREMENT_COVARIANCE * error_px**2)
         self._read_box()
 
+    @property
+    def foot_velocity_xy(self) -> tuple[float, float]:
+        x, y, _, height = self._filter.x[4:, 0].tolist()
+        return x, y + height / 2
+
     def _read_box(self) -> None:
         x, y, width, height = self._filter.x[:4, 0].tolist()
         width, height = max(width, 1.0), max(height, 1.0)

@@ -113,7 +113,14 @@ class Tracker:
             if followed.id is not None and unseen_s <= REPORTED_UNSEEN_S:
                 box = self._clipped(followed)
                 tracks.append(
-                    Track(followed.id, box, followed.score, unseen_s, followed.came_from_xy)
+                    Track(
+                        followed.id,
+                        box,
+                        followed.score,
+                        unseen_s,
+                        followed.came_from_xy,
+                        followed.filter.foot_velocity_xy,
+                    )
                 )
                 if unseen_s == 0:
                     followed.came_from_xy = foot_of(box)

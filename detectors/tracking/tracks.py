@@ -14,6 +14,7 @@ class Track:
 
     `unseen_s` is 0 when they were detected in this frame; otherwise the box is a prediction.
     `came_from_xy` is where their feet were when last reported as seen, or first detected.
+    `velocity_xy` is that of their feet, in pixels a second.
     """
 
     id: int
@@ -21,6 +22,7 @@ class Track:
     score: float
     unseen_s: float
     came_from_xy: Point
+    velocity_xy: Point = (0.0, 0.0)
 
     @property
     def foot_xy(self) -> Point:

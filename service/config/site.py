@@ -105,6 +105,7 @@ class CameraSettings(Settings):
         Annotated[list[Point], AfterValidator(_check_corners)],
     ] = {}
     rules: list[RuleSettings] = []
+    mount: Literal["fixed", "moving"] = "fixed"
     behaviour: bool = True
     foreground: bool = False
 
