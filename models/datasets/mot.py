@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +35,16 @@ DISTRACTORS = {"person on vehicle", "static person", "distractor", "reflection",
 # Rows of this length end in a place in the world, where shorter ones have a class and a visibility.
 MOT15_COLUMNS = 10
 NO_CLASS = -1
+
+
+class Identified(NamedTuple):
+    """The boxes (n, 4) in one frame, and whose they are (n,)."""
+
+    ids: NDArray[np.int_]
+    boxes_xyxy: Floats
+
+
+NOBODY = Identified(np.empty(0, int), np.empty((0, 4)))
 
 
 @dataclass(frozen=True)
@@ -65,9 +77,7 @@ def read_mot(path: Path) -> dict[int, MotFrame]:
 
     by_frame = defaultdict(list)
     for row in rows:
-        frame = whole(row.values[0], "frame", row.origin)
-        if frame < 1:
-            raise DatasetError(f"{row.origin}: the frame is {frame}, but MOT frames count from 1")
+        frame = frame_of(row)
         flag, kind, visibility = _attributes(row, has_names=bool(listed))
         if kind != NO_CLASS and kind not in names:
             raise DatasetError(
@@ -80,6 +90,25 @@ def read_mot(path: Path) -> dict[int, MotFrame]:
             label = Label((left, top, left + width, top + height), row.origin, ignored)
             by_frame[frame].append((label, whole(row.values[1], "id", row.origin), visibility))
     return {frame: _frame(by_frame[frame]) for frame in sorted(by_frame)}
+
+
+def frame_of(row: Row, first: int = 1) -> int:
+    frame = whole(row.values[0], "frame", row.origin)
+    if frame < first:
+        raise DatasetError(f"{row.origin}: the frame is {frame}, but MOT frames count from 1")
+    return frame
+
+
+def id_fault(ids: NDArray[np.int_], origins: Sequence[str]) -> str | None:
+    """Why the ids of one frame do not tell its people apart, if they do not."""
+    seen = set()
+    for id, origin in zip(ids.tolist(), origins, strict=True):
+        if id < 0:
+            return f"{origin}: the box has no id ({id})"
+        if id in seen:
+            return f"{origin}: the id {id} is used twice in one frame"
+        seen.add(id)
+    return None
 
 
 def _attributes(row: Row, has_names: bool) -> tuple[float, int, float]:

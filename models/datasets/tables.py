@@ -12,6 +12,8 @@ from models.datasets.still import DatasetError
 
 # A line with this many numbers holds a box, however it starts, and is no title.
 NUMBERS_IN_A_BOX = 4
+# From here up, a float cannot tell one whole number from the next.
+EXACT_BELOW = 2**53
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -51,6 +53,8 @@ def read_rows(path: Path, columns: Mapping[str, str]) -> list[Row]:
 def whole(value: float, meaning: str, origin: str) -> int:
     if value % 1:
         raise DatasetError(f"{origin}: the {meaning} is {value:g}, which is not a whole number")
+    if abs(value) >= EXACT_BELOW:
+        raise DatasetError(f"{origin}: the {meaning} is {value:g}, which is too large")
     return int(value)
 
 

@@ -5,7 +5,14 @@ import sys
 
 import typer
 
-from service.cli import eval_command, model_commands, run_command, serve_commands, train_command
+from service.cli import (
+    eval_command,
+    model_commands,
+    run_command,
+    serve_commands,
+    track_command,
+    train_command,
+)
 from service.errors import InputError
 
 BAD_INPUT = 2
@@ -22,6 +29,7 @@ for command in (
     serve_commands.serve,
     run_command.run,
     model_commands.detect,
+    track_command.track,
     train_command.train,
     eval_command.eval,
 ):
