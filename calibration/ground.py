@@ -4,6 +4,7 @@ All coordinates run from 0 to 1 across the view, and heights are shares of the v
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ MINIMUM_CELL_SAMPLES = 4
 # Adults differ by about a tenth, and boxes by as much again.
 INLIER_ERROR = 0.25
 INLIER_SHARE = 0.7
+# Keeps the fit solvable when everyone has walked on one line.
+_RIDGE = 1e-6 * np.eye(3)
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,24 @@ class GroundPlane:
         height = a * foot_x + b * foot_y + c
         return height if height > 0 else None
 
+    @cached_property
+    def nearby_cells(self) -> frozenset[int]:
+        """The supported cells, and those that touch them."""
+        places = [divmod(cell, GRID_SIDE) for cell in self.supported_cells]
+        return frozenset(
+            near_row * GRID_SIDE + near_column
+            for row, column in places
+            for near_row in range(max(row - 1, 0), min(row + 2, GRID_SIDE))
+            for near_column in range(max(column - 1, 0), min(column + 2, GRID_SIDE))
+        )
+
 
 def cell_of(foot_x: float, foot_y: float) -> int:
-    column, row = (min(max(int(v * GRID_SIDE), 0), GRID_SIDE - 1) for v in (foot_x, foot_y))
-    return row * GRID_SIDE + column
+    return _band_of(foot_y) * GRID_SIDE + _band_of(foot_x)
+
+
+def _band_of(share: float) -> int:
+    return 0 if share <= 0 else GRID_SIDE - 1 if share >= 1 else int(share * GRID_SIDE)
 
 
 def fit_ground_plane(samples: NDArray[np.float64]) -> GroundPlane | None:
@@ -41,15 +58,15 @@ def fit_ground_plane(samples: NDArray[np.float64]) -> GroundPlane | None:
     if len(samples) < MINIMUM_SAMPLES:
         return None
     design, heights = np.column_stack([samples[:, :2], np.ones(len(samples))]), samples[:, 2]
-    error = np.zeros(len(samples))
+    relative, error = design / heights[:, None], np.zeros(len(samples))
     for _ in range(6):  # Cauchy re-weighting of the relative error
-        weights = 1 / (heights * np.sqrt(1 + (error / 0.1) ** 2))
-        coefficients = np.linalg.lstsq(design * weights[:, None], heights * weights)[0]
-        error = np.abs(design @ coefficients / heights - 1)
+        weighted = relative.T / (1 + (error / 0.1) ** 2)
+        coefficients = np.linalg.solve(weighted @ relative + _RIDGE, weighted.sum(1))
+        error = np.abs(relative @ coefficients - 1)
     inlier = error < INLIER_ERROR
     if inlier.mean() < INLIER_SHARE:
         return None
-    cells = np.array([cell_of(x, y) for x, y in samples[:, :2].tolist()])
+    cells = np.array(list(map(cell_of, *samples[:, :2].T.tolist())))
     agreeing, total = np.bincount(cells, inlier), np.bincount(cells)
     supported = (agreeing >= MINIMUM_CELL_SAMPLES) & (agreeing >= INLIER_SHARE * total)
     a, b, c = coefficients.tolist()

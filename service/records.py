@@ -9,8 +9,9 @@ from pydantic import AwareDatetime, BaseModel, Field
 from alarms.behaviour.scorer import PATHS_NEEDED, BehaviourScorer
 from alarms.incidents import Occupied
 from alarms.rules import Priority
+from calibration.placement import Placement
 from detectors.boxes import Box
-from detectors.tracking.tracks import Point, Scene
+from detectors.tracking.tracks import Point, Scene, Track
 from service.config.site import Sensor
 
 State = Literal["unacknowledged", "acknowledged"]
@@ -126,6 +127,30 @@ class LiveTrack(BaseModel):
     box: Box
     score: float
     alarming: bool
+    position_m: Point | None = Field(
+        default=None,
+        description="To the right of the camera and ahead of it, along the ground. "
+        "It and the fields below are null where metres are not known.",
+    )
+    speed_mps: float | None = None
+    heading_deg: float | None = Field(
+        default=None,
+        description="Clockwise from ahead, seen from above; null for someone who keeps still.",
+    )
+    height_m: float | None = Field(
+        default=None, description="Of the top of the box; null if that is out of the picture."
+    )
+
+    @classmethod
+    def of(cls, track: Track, scene: Scene, alarming: bool, placement: Placement | None) -> Self:
+        box, score = scene.normalised_box(track.box_xyxy), round(track.score, 3)
+        live = cls(id=track.id, box=box, score=score, alarming=alarming)
+        if placement:
+            right_m, ahead_m = placement.position_m
+            live.position_m = round(right_m, 2), round(ahead_m, 2)
+            live.speed_mps, live.heading_deg = round(placement.speed_mps, 2), placement.heading_deg
+            live.height_m = placement.height_m and round(placement.height_m, 2)
+        return live
 
 
 class LiveFrame(BaseModel):

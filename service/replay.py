@@ -54,7 +54,7 @@ def replay(
         raise InputError("`run` replays recordings; watch a live stream with `duskwatch serve`")
     recording = Recording(settings.sources, settings.fps, threads)
     pipeline, summary = Pipeline(settings, detector), Summary(camera=name)
-    writer = ResultWriter(out, name, settings, video)
+    writer = ResultWriter(out, name, settings, pipeline.ground, video)
     frames = recording.frames()
     first = next(frames)  # opens the files, which is part of start-up
     started_s, started_cpu_s = time.perf_counter(), time.process_time()

@@ -1,4 +1,4 @@
-"""The files that `duskwatch run` writes: tracks, alarms, snapshots and the annotated video."""
+"""The files that `duskwatch run` writes: tracks, metres, alarms, snapshots and the video."""
 
 from datetime import timedelta
 from fractions import Fraction
@@ -7,7 +7,9 @@ from pathlib import Path
 import av
 
 from alarms.incidents import Change, Ended
+from detectors.ground import GroundLearner
 from detectors.pixels import Pixels
+from detectors.tracking.tracks import Scene
 from service import drawing
 from service.config.site import CameraSettings
 from service.pipeline import Analysis
@@ -26,7 +28,9 @@ class RecordedAlarm(Alarm):
 class ResultWriter:
     """Replaces the results of any earlier run in the same folder."""
 
-    def __init__(self, out: Path, camera: str, settings: CameraSettings, video: bool) -> None:
+    def __init__(
+        self, out: Path, camera: str, settings: CameraSettings, ground: GroundLearner, video: bool
+    ) -> None:
         self._out, self._camera, self._sensors = out, camera, settings.sources
         self._zones = [settings.zone(name) for name in settings.zones]
         (out / "snapshots").mkdir(parents=True, exist_ok=True)
@@ -34,6 +38,8 @@ class ResultWriter:
             for path in out.glob(earlier):
                 path.unlink()
         self._tracks = (out / "tracks.txt").open("w", encoding="utf-8")
+        self._ground, self._metres = ground, (out / "metres.csv").open("w", encoding="utf-8")
+        self._metres.write("frame,track,x_m,y_m,speed_mps,heading_deg,height_m\n")
         self._video = _Video(out / "annotated.mp4", settings.fps) if video else None
         self._started_at, self._frame = now(), 0
         self._open: dict[str, RecordedAlarm] = {}
@@ -44,6 +50,7 @@ class ResultWriter:
         if frame > self._frame:  # a slow reference stream can serve in two pairs
             self._frame = frame
             self._write_tracks(analysis)
+            self._write_metres(analysis.scene)
         for change in analysis.changes:
             self._record(change, analysis)
         if self._video:
@@ -52,6 +59,7 @@ class ResultWriter:
 
     def close(self) -> None:
         self._tracks.close()
+        self._metres.close()
         lines = (alarm.model_dump_json() + "\n" for alarm in self.alarms)
         (self._out / "alarms.jsonl").write_text("".join(lines), "utf-8")
         if self._video:
@@ -67,6 +75,17 @@ class ResultWriter:
                 f"{track.score:.3f},-1,-1,-1\n"
             )
             self.track_count = max(self.track_count, track.id)
+
+    def _write_metres(self, scene: Scene) -> None:
+        for track in scene.tracks:
+            if placement := self._ground.placement(track, scene):
+                x_m, y_m = placement.position_m
+                heading = "" if placement.heading_deg is None else placement.heading_deg
+                height = "" if placement.height_m is None else f"{placement.height_m:.2f}"
+                self._metres.write(
+                    f"{self._frame},{track.id},{x_m:.2f},{y_m:.2f},"
+                    f"{placement.speed_mps:.2f},{heading},{height}\n"
+                )
 
     def _record(self, change: Change, analysis: Analysis) -> None:
         time_s = analysis.scene.time_s

@@ -119,10 +119,12 @@ function draw(canvas, picture, zones, tracks) {
     context.stroke(outline);
     label(name, corners[0][0] * width, corners[0][1] * height + 28, ZONE);
   }
-  for (const { id, box: [left, top, right, bottom], alarming } of tracks) {
+  for (const { id, box: [left, top, right, bottom], alarming, speed_mps } of tracks) {
     const colour = alarming ? ALARMING : PERSON;
     context.strokeStyle = colour;
     context.strokeRect(left * width, top * height, (right - left) * width, (bottom - top) * height);
-    label(alarming ? `${id} alarm` : `${id}`, left * width - 1.5, top * height, colour);
+    const who = alarming ? `${id} alarm` : `${id}`;
+    const speed = speed_mps === null ? "" : ` · ${speed_mps.toFixed(1)} m/s`;
+    label(who + speed, left * width - 1.5, top * height, colour);
   }
 }

@@ -12,6 +12,7 @@ from alarms.behaviour.chain import BehaviourModel
 from alarms.behaviour.scorer import QUANTILE
 from alarms.incidents import Ended, Incidents
 from detectors.detector import Detector
+from detectors.ground import GroundLearner
 from service import drawing, learned
 from service.cameras.live import LiveCamera, feeds_of
 from service.pipeline import Analysis, Pipeline
@@ -88,7 +89,7 @@ class Watcher:
         if (analysis := self._latest) is None:
             return None
         if self._encoded is None or self._encoded[0] is not analysis:
-            self._encoded = analysis, _encode(analysis)
+            self._encoded = analysis, _encode(analysis, self._pipeline.ground)
         age_s = round(time.monotonic() - analysis.view.time_s, 2)
         return self._encoded[1].model_copy(update={"age_s": age_s})
 
@@ -117,7 +118,7 @@ class Watcher:
             self._background.submit(self.save)
 
 
-def _encode(analysis: Analysis) -> LiveFrame:
+def _encode(analysis: Analysis, ground: GroundLearner) -> LiveFrame:
     view, scene = analysis.view, analysis.scene
     pictures = {
         sensor: base64.b64encode(drawing.jpeg(drawing.panel(view, layer))).decode()
@@ -125,12 +126,7 @@ def _encode(analysis: Analysis) -> LiveFrame:
         if layer
     }
     tracks = [
-        LiveTrack(
-            id=track.id,
-            box=scene.normalised_box(track.box_xyxy),
-            score=round(track.score, 3),
-            alarming=track.id in analysis.alarming,
-        )
+        LiveTrack.of(track, scene, track.id in analysis.alarming, ground.placement(track, scene))
         for track in scene.tracks
     ]
     return LiveFrame(age_s=0, pictures=pictures, tracks=tracks)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -41,9 +43,26 @@ def test_only_the_impossible_is_pruned(platform, box, score, kept):
 
 def test_what_stands_still_teaches_nothing():
     learner = GroundLearner()
-    for _ in range(200):
-        learner.learn(scene(0, *(track(n, standing(60 * n, 300)) for n in range(1, 9))))
-    assert learner.samples == []
+    for frame in range(200):
+        learner.learn(scene(frame / 10, *(track(n, standing(60 * n, 300)) for n in range(1, 9))))
+    assert learner.samples == learner.strides == []
+
+
+def test_only_the_impossible_is_pruned_from_among_others(platform):
+    adult, post = standing(200, 250, adult_px(250)), standing(300, 250, 200)
+    kept = platform.prune(detections(post, adult, post, score=0.4), VIEW)
+    assert kept.boxes_xyxy.tolist() == [list(adult)]
+    assert len(platform.prune(detections(), VIEW)) == 0
+
+
+def test_a_long_watch_keeps_little_and_refits_seldom():
+    learner, plane, fits = GroundLearner(), None, 0
+    for frame in range(20_000):
+        person, x, y = frame // 20 + 1, 40 + frame % 20 * 25, 200 + frame // 20 % 5 * 10
+        learner.learn(scene(frame / 2, track(person, standing(x, y, adult_px(y)))))
+        plane, fits = learner.plane, fits + (learner.plane is not plane)
+    assert 10 < fits < 40
+    assert len(pickle.dumps(learner)) < 30_000
 
 
 def test_the_plane_predicts_labelled_heights_on_pets(data):
