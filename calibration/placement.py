@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from calibration.pinhole import Pinhole
 
-# Feet must be seen between these angles below level. Nearer the horizon a pixel is metres of
-# ground; nearer the mast the foot of a box is no longer where the feet are.
-SHALLOWEST_DEG, STEEPEST_DEG = 2.5, 65.0
+# Feet must be seen between these angles below level. At 5°, a box's usual jitter is 0.7 m of
+# ground; near the mast, the foot of a box is no longer where the feet are.
+SHALLOWEST_DEG, STEEPEST_DEG = 5.0, 65.0
+# From lower down, half-hidden feet look far away: a camera at 0.8 m gave walkers up to 9 m/s.
+LOWEST_CAMERA_M = 1.3
 # Whoever seems taller is not on this ground, but on a bridge, say, or close to the lens.
 TALLEST_M = 2.8
 # A quarter of walking speed. Below it, the direction is mostly the box's jitter.
@@ -39,7 +41,7 @@ def place(
     """Place a box, given from 0 to 1 across the view, whose foot moves so far in a second."""
     x, y = foot_xy
     _, ahead, down = camera.ray(x, y)
-    if not _LEAST_SLOPE * ahead < down < _MOST_SLOPE * ahead:
+    if camera.height_m < LOWEST_CAMERA_M or not _LEAST_SLOPE * ahead < down < _MOST_SLOPE * ahead:
         return None
     right_m, ahead_m = camera.position_m(x, y)
     height_m = camera.stature_m(x, top_y, ahead_m)

@@ -83,6 +83,19 @@ def test_there_are_no_metres_for_a_box_that_is_not_on_the_ground(square, box):
     assert placed(square, track(0, box)) is None
 
 
+def test_a_low_camera_gives_no_metres_near_its_horizon():
+    mast = Mast(height_m=1.7, tilt_deg=0, view_deg=60)
+    learner, near, far = watch(mast), mast.track((0, 10)), mast.track((0, 30))
+    assert placed(learner, near).position_m[1] == pytest.approx(10, rel=0.15)
+    assert learner.height_px(far.foot_xy, VIEW)
+    assert placed(learner, far) is None
+
+
+def test_a_camera_on_a_table_gives_no_metres():
+    mast = Mast(height_m=0.8, tilt_deg=-5, view_deg=60)
+    assert placed(watch(mast), mast.track((0, 6))) is None
+
+
 def test_someone_whose_head_is_out_of_the_picture_has_no_height():
     mast = Mast(height_m=6, tilt_deg=35, view_deg=60)
     whole = mast.track((0, 24))
@@ -121,7 +134,7 @@ def test_metres_reach_just_beyond_the_walked_ground():
         pytest.param(Mast(12, 90, 70), id="straight down"),
         pytest.param(Mast(8, 65, 100), id="steep and wide"),
         pytest.param(Mast(1.7, 0, 60), id="level with the heads"),
-        pytest.param(Mast(0.8, -5, 60), id="looking up"),
+        pytest.param(Mast(1.5, -5, 60), id="looking up"),
         pytest.param(Mast(40, 12, 8), id="far and narrow"),
     ],
 )
