@@ -1,66 +1,54 @@
-"""HOTA from pixels to tracks, by TrackEval, on the frames that `duskwatch run` analyses.
+"""HOTA, MOTA and IDF1 from pixels to tracks, as `duskwatch eval --no-ladder` scores them.
 
 Usage: python -m benchmarks.tracking DATA
 """
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-from trackeval.metrics import HOTA
-
-from detectors.boxes import Floats, iou
+from service.config.site import CameraSettings
 from service.evaluation.clips import Clip
-from service.replay import replay
+from service.evaluation.live import LiveScore, tracking_row
+from service.evaluation.tables import alarm_cells, track_cells
+from service.evaluation.video import replay_clip
 from service.weights import load_detector
 
-GROUPS = {"thermal": ["camel-01", "camel-08", "camel-12", "camel-19"], "colour": ["pets-s2l1"]}
+GROUPS = {
+    "thermal": ["camel-01", "camel-08", "camel-12", "camel-19"],
+    "colour": ["pets-s2l1"],
+    "empty": ["camel-10"],
+}
+COLUMNS = ("HOTA", "DetA", "AssA", "MOTA", "IDF1", "Id switches", "Events", "Found", "False")
 
 
-def score_clip(folder: Path) -> dict[str, Any]:
-    clip = Clip(folder)
-    with TemporaryDirectory() as out:
-        replay(folder.name, clip.settings, load_detector(), Path(out))
-        found = np.loadtxt(Path(out, "tracks.txt"), delimiter=",", ndmin=2)
-    truth = np.loadtxt(folder / "gt.txt", delimiter=",")
-    numbers = [number for number, _ in clip.matches()]
-    (truth_ids, truth_boxes), (ids, boxes) = _by_frame(truth, numbers), _by_frame(found, numbers)
-    sequence = {
-        "gt_ids": truth_ids,
-        "tracker_ids": ids,
-        "similarity_scores": list(map(iou, truth_boxes, boxes)),
-        "num_gt_ids": len(np.unique(truth[:, 1])),
-        "num_tracker_ids": len(np.unique(found[:, 1])),
-        "num_gt_dets": sum(map(len, truth_ids)),
-        "num_tracker_dets": sum(map(len, ids)),
-    }
-    return dict(HOTA().eval_sequence(sequence))
+def score_clip(folder: Path, detector: str = "cnn", **overrides: Any) -> LiveScore:
+    """The live pipeline on one clip, with `overrides` laid over the default camera settings."""
+    clip = Clip(folder, lambda usual: CameraSettings.model_validate(dict(usual) | overrides))
+    detectors = {detector: load_detector(detector)}
+    (score,) = replay_clip(clip, detectors, ["both"], ladder=False).live
+    return score
 
 
-def _by_frame(rows: Floats, numbers: list[int]) -> tuple[list[Any], list[Floats]]:
-    ids = np.unique(rows[:, 1], return_inverse=True)[1]
-    boxes = np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:6]])
-    chosen = [rows[:, 0] == number for number in numbers]
-    return [ids[own] for own in chosen], [boxes[own] for own in chosen]
+def print_row(name: str, scores: Sequence[LiveScore]) -> None:
+    """The figures of one clip, or of several together."""
+    row = tracking_row(scores)
+    assert row.tracks
+    assert row.alarms
+    cells = track_cells(row.tracks) | alarm_cells(row.alarms)
+    print(f"| {name} | {' | '.join(cells[column] for column in COLUMNS)} |", flush=True)
 
 
 def main(data: Path) -> None:
-    print(
-        "| Clips | HOTA | Detection recall | Detection precision | Association |",
-        "|---" * 5 + "|",
-        sep="\n",
-    )
+    print(f"| Clips | {' | '.join(COLUMNS)} |", "|---" * (len(COLUMNS) + 1) + "|", sep="\n")
     for group, names in GROUPS.items():
-        results = {name: score_clip(data / "video" / name) for name in names}
+        scores = []
+        for name in names:
+            scores.append(score_clip(data / "video" / name))
+            print_row(name, scores[-1:])
         if len(names) > 1:
-            results[f"{group}, combined"] = HOTA().combine_sequences(results)
-        for name, result in results.items():
-            figures = (
-                f"{100 * result[key].mean():.1f}" for key in ("HOTA", "DetRe", "DetPr", "AssA")
-            )
-            print(f"| {name} | {' | '.join(figures)} |")
+            print_row(f"{group}, combined", scores)
 
 
 if __name__ == "__main__":

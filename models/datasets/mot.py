@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -108,6 +108,18 @@ def id_fault(ids: NDArray[np.int_], origins: Sequence[str]) -> str | None:
         if id in seen:
             return f"{origin}: the id {id} is used twice in one frame"
         seen.add(id)
+    return None
+
+
+def labels_id_fault(truth: Mapping[int, MotFrame]) -> str | None:
+    """Why the labels do not say who is who from frame to frame, if they do not."""
+    frames = [frame for frame in truth.values() if len(frame.ids)]
+    for frame in frames:
+        if fault := id_fault(frame.ids, frame.origins):
+            return fault
+    ids = [id for frame in frames for id in frame.ids.tolist()]
+    if len(frames) > 1 and len(set(ids)) == len(ids):
+        return f"{frames[1].origins[0]}: no id is used in more than one frame"
     return None
 
 

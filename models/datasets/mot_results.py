@@ -70,7 +70,7 @@ def _boxes(rows: Sequence[Row]) -> Floats:
     }
     for fault, has_it in faults.items():
         if has_it.any():
-            raise DatasetError(f"{rows[has_it.any(1).argmax()].origin}: the box {fault}")
+            raise DatasetError(f"{rows[int(has_it.any(1).argmax())].origin}: the box {fault}")
     boxes[:, 2:] += boxes[:, :2]
     return boxes
 

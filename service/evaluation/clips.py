@@ -1,6 +1,6 @@
 """A labelled clip: its videos, and the people in each frame that the pipeline analyses."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,42 +8,60 @@ import numpy as np
 
 from calibration.homography import Size
 from detectors.view import FramePair
-from models.datasets import Still, find_mot_truth, read_mot
+from models.datasets import MotFrame, Still, find_mot_truth, read_mot
+from models.datasets.mot import labels_id_fault
 from models.datasets.videos import find_videos
 from service.cameras.pairing import Match, match_all
 from service.cameras.recordings import Recording
 from service.config.site import CameraSettings
 from service.errors import InputError
 
+# Changes a clip's camera settings, as the user's options ask.
+Adjust = Callable[[CameraSettings], CameraSettings]
+WHOLE_VIEW = {
+    "zones": {"view": [(0, 0), (1, 0), (1, 1), (0, 1)]},
+    "rules": [{"kind": "intrusion", "zone": "view"}],
+}
+
 
 @dataclass(frozen=True)
 class LabelledPair:
-    """The labels are in the reference video's pixels, and their id is its frame number."""
+    """The labels are in the reference video's pixels, and their id is its frame number.
+
+    `truth` is the same labels as the file gives them, with the people's ids and uncut boxes.
+    """
 
     pair: FramePair
     size_wh: Size
     labels: Still
+    truth: MotFrame | None = None
 
 
 def is_clip(folder: Path) -> bool:
     return bool(find_mot_truth(folder) and find_videos(folder))
 
 
-def clip_settings(folder: Path) -> CameraSettings:
-    """A clip's sensors, with the whole view as an intrusion zone."""
+def unchanged(settings: CameraSettings) -> CameraSettings:
+    return settings
+
+
+def clip_settings(folder: Path, adjust: Adjust = unchanged) -> CameraSettings:
+    """A clip's sensors, with the whole view as an intrusion zone unless `adjust` gives others."""
     sources = {sensor: str(path) for sensor, path in find_videos(folder).items()}
-    zones = {"view": [(0, 0), (1, 0), (1, 1), (0, 1)]}
-    rules = [{"kind": "intrusion", "zone": "view"}]
-    return CameraSettings.model_validate(sources | {"zones": zones, "rules": rules})
+    settings = adjust(CameraSettings.model_validate(sources))
+    return (
+        settings if settings.rules else CameraSettings.model_validate(dict(settings) | WHOLE_VIEW)
+    )
 
 
 class Clip:
     """Opening one checks its labels, and that its videos can be opened."""
 
-    def __init__(self, folder: Path) -> None:
-        self.settings = clip_settings(folder)
+    def __init__(self, folder: Path, adjust: Adjust = unchanged) -> None:
+        self.settings = clip_settings(folder, adjust)
         self._truth_file = find_mot_truth(folder)[0]
         self._truth = read_mot(self._truth_file)
+        self.id_fault = labels_id_fault(self._truth)
         self._recording = Recording(self.settings.sources, self.settings.fps)
         self._reference = next(iter(self.settings.sources))
 
@@ -79,4 +97,5 @@ class Clip:
         if unseen.any():
             origin = truth.origins[unseen.argmax()]
             raise InputError(f"{origin}: the box has no area in the picture ({width}×{height})")
-        return LabelledPair(pair, size_wh, Still(number, None, None, people, truth.ignored_xyxy))
+        labels = Still(number, None, None, people, truth.ignored_xyxy)
+        return LabelledPair(pair, size_wh, labels, truth)

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from service.evaluation.charts import PLOT_WH, charts_of
 from service.evaluation.report import Report
-from service.evaluation.tables import extent_of, labels_of, tables_of
+from service.evaluation.tables import extent_of, labels_of, tables_of, tracking_tables_of
 
 JSON_FILE, PAGE_FILE = "report.json", "report.html"
 
@@ -28,6 +28,7 @@ def write_report(report: Report, out: Path) -> None:
         extent_of=extent_of,
         labels_of=labels_of,
         tables_of=tables_of,
+        tracking_tables_of=tracking_tables_of,
     )
     out.mkdir(parents=True, exist_ok=True)
     (out / JSON_FILE).write_text(report.model_dump_json(indent=1) + "\n", "utf-8")

@@ -12,7 +12,7 @@ from detectors.tracking.tracker import WEAK_SCORE, Tracker
 from detectors.tracking.tracks import Scene
 from detectors.view import FramePair
 from service.config.site import CameraSettings
-from service.pipeline import Pipeline
+from service.pipeline import Analysis, Pipeline
 
 
 class Step(StrEnum):
@@ -37,17 +37,16 @@ class Step(StrEnum):
 class Ladder:
     """One clip's state. The ground plane and the motion are those of the live pipeline."""
 
-    def __init__(self, settings: CameraSettings, detector: Detector) -> None:
+    def __init__(self, settings: CameraSettings, detector: Detector, live: Pipeline) -> None:
         self._detector = detector
         self._tracker = Tracker()
-        self._live, self._live_foreground = (
-            Pipeline(settings.model_copy(update={"foreground": on, "behaviour": False}), detector)
-            for on in (False, True)
+        self._live = live
+        self._live_foreground = Pipeline(
+            settings.model_copy(update={"foreground": True, "behaviour": False}), detector
         )
 
-    def climb(self, pair: FramePair, size_wh: Size) -> dict[Step, Detections]:
-        """What each step reports, in a picture of the given size."""
-        live = self._live.step(pair)
+    def climb(self, pair: FramePair, live: Analysis, size_wh: Size) -> dict[Step, Detections]:
+        """What each step reports, in a picture of the given size, once `live` has seen the pair."""
         view = live.view
         found = self._detector.search(view)
         plausible = self._live.ground.prune(found, view.size_wh)

@@ -1,6 +1,6 @@
 """Modes: the choices of sensors with which a detector is scored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Literal, TypeVar
 
@@ -29,6 +29,12 @@ def only(seen: Seen, mode: Mode) -> Seen:
         rgb=None if mode == "thermal" else seen.rgb,
         thermal=None if mode == "rgb" else seen.thermal,
     )
+
+
+def shared_mode(modes: Iterable[Mode]) -> Mode | None:
+    """The one mode that they all are, if they are."""
+    distinct = set(modes)
+    return distinct.pop() if len(distinct) == 1 else None
 
 
 def possible_modes(sensors: Collection[Sensor]) -> list[Mode]:

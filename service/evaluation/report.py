@@ -6,14 +6,20 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, Field, computed_field
 
 from detectors.boxes import Box
+from models.evaluation.events import AlarmFigures
 from models.evaluation.faults import Fault
 from models.evaluation.metrics import CURVE_FALSE_RATES, CURVE_RECALLS, Figures
 from models.evaluation.mistakes import Kind
+from models.evaluation.tracking import TrackFigures
 from service.config.site import Sensor
 from service.evaluation.modes import Mode
 
 # Called with what is being done, how much of it is done, and how much there is, if that is known.
 OnProgress = Callable[[str, float, float | None], None]
+
+
+def quietly(task: str, done: float, total: float | None) -> None:
+    """Shows no progress."""
 
 
 def printable(text: str) -> str:
@@ -64,12 +70,27 @@ class FaultRow(BaseModel):
         return self.gain < 0
 
 
+class TrackingRow(BaseModel):
+    """The live pipeline with one detector and one choice of sensors, or one file of tracks.
+
+    `tracks` is None where the labels have no ids, and `alarms` for a file.
+    """
+
+    detector: Name
+    sensors: Mode | None
+    frames: int
+    tracks: TrackFigures | None
+    alarms: AlarmFigures | None = None
+
+
 class Section(BaseModel):
     """One set of stills, one clip, or several clips together."""
 
     name: Name
     rows: list[Row]
     faults: list[FaultRow] = []
+    tracking: list[TrackingRow] = []
+    notes: list[Name] = []
 
 
 class Report(BaseModel):

@@ -8,15 +8,13 @@ from detectors.detector import Detector
 from models.datasets import DatasetError, Still, check_stills, find_sets, read_stills
 from service.errors import InputError, as_input_error
 from service.evaluation.choices import check_labelled, chosen_modes, names_of, sensors_of
-from service.evaluation.clips import Clip, is_clip
+from service.evaluation.clips import Adjust, Clip, is_clip, unchanged
 from service.evaluation.degrade import try_faults
 from service.evaluation.files import write_report
 from service.evaluation.modes import MODE_SENSORS, MODE_WORDS, Mode
-from service.evaluation.report import OnProgress, Report, Section
+from service.evaluation.report import OnProgress, Report, Section, quietly
 from service.evaluation.stills import score_stills, search_stills
-from service.evaluation.video import climb_clip, clip_rows, combined_rows
-
-COMBINED = "All clips"
+from service.evaluation.video import clip_section, combined_section, replay_clip
 
 
 @dataclass(frozen=True)
@@ -26,37 +24,41 @@ class _Set:
     modes: list[Mode]
 
 
-def _quietly(task: str, done: float, total: float | None) -> None:
-    """Shows no progress."""
-
-
 @as_input_error(DatasetError)
 def evaluate_sets(
     paths: Sequence[Path],
     detectors: Mapping[str, Detector],
     use: Collection[Mode] = (),
     fault_seed: int | None = None,
-    on_progress: OnProgress = _quietly,
+    on_progress: OnProgress = quietly,
+    *,
+    adjust: Adjust = unchanged,
+    ladder: bool = True,
 ) -> Report:
-    """Check every set, then score each. With a `fault_seed`, the sensors' faults are tried too."""
+    """Check every set, then score each. With a `fault_seed`, the sensors' faults are tried too.
+
+    `adjust` and `ladder` are for clips, and are refused if there is none.
+    """
     folders = list(dict.fromkeys(folder for path in paths for folder in find_sets(path)))
     sets = [
-        _open(name, folder, use, fault_seed is not None)
+        _open(name, folder, use, fault_seed is not None, adjust)
         for name, folder in zip(names_of(folders), folders, strict=True)
     ]
-    sections, climbs = [], []
+    if (adjust is not unchanged or not ladder) and not any(map(is_clip, folders)):
+        raise InputError("--zone, --fps, --mount and --no-ladder are for clips, but no SET is one")
+    sections, replays = [], []
     for each in sets:
         if isinstance(each.content, Clip):
-            climbs.append(climb_clip(each.content, detectors, each.modes, on_progress))
-            sections.append(Section(name=each.name, rows=clip_rows(each.content, climbs[-1])))
+            replays.append(replay_clip(each.content, detectors, each.modes, ladder, on_progress))
+            sections.append(clip_section(each.name, each.content, replays[-1]))
         else:
             sections.append(
                 _stills_section(
                     each.name, each.content, detectors, each.modes, fault_seed, on_progress
                 )
             )
-    if len(climbs) > 1:
-        sections.append(Section(name=COMBINED, rows=combined_rows(climbs)))
+    if len(replays) > 1:
+        sections.append(combined_section(replays))
     return Report(sets=sections)
 
 
@@ -66,7 +68,7 @@ def compare_detectors(
     stills: Sequence[Still],
     detectors: Mapping[str, Detector],
     out: Path,
-    on_progress: OnProgress = _quietly,
+    on_progress: OnProgress = quietly,
 ) -> Report:
     """Score detectors side by side in every mode that the stills allow, and write the report."""
     if not stills:
@@ -93,12 +95,14 @@ def _stills_section(
     return section
 
 
-def _open(name: str, folder: Path, use: Collection[Mode], with_faults: bool) -> _Set:
+def _open(
+    name: str, folder: Path, use: Collection[Mode], with_faults: bool, adjust: Adjust
+) -> _Set:
     check_labelled(folder)
     if is_clip(folder):
         if with_faults:
             raise InputError(f"--degrade needs pairs of still pictures, but {folder} is a clip")
-        clip = Clip(folder)
+        clip = Clip(folder, adjust)
         return _Set(name, clip, chosen_modes(folder, clip.settings.sources, use or ["both"]))
     stills = read_stills(folder)
     if not stills:

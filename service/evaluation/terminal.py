@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from service.evaluation.report import Report
-from service.evaluation.tables import Table, extent_of, tables_of
+from service.evaluation.tables import Table, extent_of, tables_of, tracking_tables_of
 
 # Output that goes to a file or a pipe keeps each row on one line.
 UNLIMITED_COLUMNS = 10_000
@@ -20,7 +20,9 @@ def print_report(report: Report) -> None:
     console = Console(width=width, markup=False, emoji=False, highlight=False)
     for section in report.sets:
         console.print(f"{section.name}: {extent_of(section)}\n", style="bold")
-        for table in tables_of(section):
+        for note in section.notes:
+            console.print(note, end="\n\n")
+        for table in (*tracking_tables_of(section), *tables_of(section)):
             console.print(*_laid_out(table, console.width < ROOMY_COLUMNS), "")
 
 
