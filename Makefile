@@ -11,7 +11,7 @@ install: $(VENV)/installed
 demo: $(VENV)/installed
 	$(BIN)/duskwatch demo
 
-test: $(VENV)/installed-test
+test: $(VENV)/installed-trackeval
 	$(BIN)/python -m pytest
 
 check: $(VENV)/installed-check
@@ -20,12 +20,12 @@ check: $(VENV)/installed-check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The peer's package is AGPL, so it gets an environment of its own. It and TrackEval ask for the
-# desktop build of OpenCV, which would overwrite the headless one: hence --no-deps.
+# One peer's package is AGPL, so they get an environment of their own. They ask for the desktop
+# build of OpenCV, which would overwrite the headless one: hence --no-deps.
 benchmark:
 	$(MAKE) VENV=.venv-benchmark .venv-benchmark/installed-benchmark
 	.venv-benchmark/bin/pip install --quiet --no-deps --requirement benchmarks/peers.txt
-	for name in speed service tracking acf fusion; do \
+	for name in speed service tracking association acf fusion; do \
 	    OPENBLAS_NUM_THREADS=1 .venv-benchmark/bin/python -m benchmarks.$$name $(DATA) || exit; \
 	done
 
@@ -33,6 +33,12 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Duskwatch needs Python 3.11 or later")'
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) --editable .
+	touch $@
+
+# The tests' reference for tracking figures. It too asks for the desktop build of OpenCV, so the
+# `test` extra lists what else it needs.
+$(VENV)/installed-trackeval: $(VENV)/installed-test
+	$(INSTALL) --no-deps trackeval
 	touch $@
 
 $(VENV)/installed-%: $(VENV)/installed
