@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from alarms.behaviour.scorer import BehaviourScorer
-from benchmarks.speed import re_encode
+from benchmarks.clips import re_encode
+from benchmarks.reporting import print_table
 from detectors.ground import GroundLearner
 from service import learned
 from service.demo.simulator import normal_paths
@@ -22,8 +23,8 @@ WATCH_S = 30
 ROUTES = ["/alarms", "/status", "/cameras/pair-0/frame"]
 
 
-def measure(folder: Path, clip: Path, pairs: int) -> str:
-    camera = {path.stem: path for path in clip.glob("*.mp4")} | guarding(
+def measure(folder: Path, pairs: int) -> list[object]:
+    camera = {path.stem: path for path in folder.glob("*.mp4")} | guarding(
         [(0, 0.6), (1, 0.6), (1, 1), (0, 1)]
     )
     site = write_site(folder, **{f"pair-{number}": camera for number in range(pairs)})
@@ -31,11 +32,8 @@ def measure(folder: Path, clip: Path, pairs: int) -> str:
     data.mkdir()
     for number in range(pairs):  # a camera needs the most memory once it has a behaviour model
         learned.save(learned.learned_path(data, f"pair-{number}"), GroundLearner(), behaviour)
-    started_s = time.monotonic()
     service = Service(folder, "serve", site, "--data", data)
     try:
-        wait_for(lambda: service.api.get(ROUTES[-1]).is_success)
-        first_frame_s = time.monotonic() - started_s
         wait_for(lambda: len(service.alarms()) >= pairs)
         parent = psutil.Process(service.process.pid)
         processes = [parent, *parent.children()]
@@ -49,10 +47,7 @@ def measure(folder: Path, clip: Path, pairs: int) -> str:
     finally:
         service.stop()
     resident, shared_once = (sum(getattr(m, kind) for m in memory) / 1e6 for kind in ("rss", "pss"))
-    return (
-        f"| {pairs} | {resident:.0f} | {shared_once:.0f} | {cores:.2f} | {dropped} "
-        f"| {first_frame_s:.1f} | {answers} |"
-    )
+    return [pairs, f"{resident:.0f}", f"{shared_once:.0f}", f"{cores:.2f}", dropped, answers]
 
 
 def _median_ms(service: Service, route: str) -> float:
@@ -64,14 +59,13 @@ def _median_ms(service: Service, route: str) -> float:
 
 
 def main(data: Path) -> None:
-    print(
-        "| Pairs | RSS, MB | PSS, MB | Cores | Dropped | First picture, s "
-        "| Alarms / status / frame, ms |\n" + "|---" * 7 + "|"
-    )
-    with TemporaryDirectory() as folder:
-        clip = re_encode(data / "video/m3svd-smoke", Path(folder))
-        for pairs in (1, 10):
-            print(measure(Path(folder), clip, pairs), flush=True)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        re_encode(data / "video/m3svd-smoke", folder)
+        print_table(
+            ["Pairs", "RSS, MB", "PSS, MB", "Cores", "Dropped", "Alarms / status / frame, ms"],
+            (measure(folder, pairs) for pairs in (1, 10)),
+        )
 
 
 if __name__ == "__main__":

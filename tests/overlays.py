@@ -93,11 +93,17 @@ def glare(picture, centre_xy, strength):
     return _whitened(picture, cv2.resize(cover, (width, height)))
 
 
-def shaken(pictures):
-    """A mast in the wind: each picture is up to `SHAKE_PX` out of place, along both axes."""
+def shakes():
+    """How far each of the pictures of `shaken` is out of place, along both axes."""
     random = np.random.default_rng(0)
-    for picture in pictures:
-        shift = np.hstack([np.eye(2), random.uniform(-SHAKE_PX, SHAKE_PX, (2, 1))])
+    while True:
+        yield random.uniform(-SHAKE_PX, SHAKE_PX, 2)
+
+
+def shaken(pictures):
+    """A mast in the wind."""
+    for picture, shake_xy in zip(pictures, shakes(), strict=False):
+        shift = np.column_stack([np.eye(2), shake_xy])
         yield cv2.warpAffine(picture, shift, picture.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
 
 

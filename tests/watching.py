@@ -17,6 +17,8 @@ from tests.running import guarding
 from tests.stage import FPS
 
 WHOLE_VIEW = [(0, 0), (1, 0), (1, 1), (0, 1)]
+# The promise: the whole view is swept, and whoever it finds is confirmed, within this time.
+SWEEP_S = 5
 # A track is on someone if its centre is this near, in their sizes, and its size within this ratio.
 NEAR_SIZES, SIZE_RATIO = 0.35, 1.6
 
@@ -62,17 +64,17 @@ def new_pipeline(detector, sensor, zone=WHOLE_VIEW, fps=FPS):
     return Pipeline(CameraSettings(**{sensor: "unread.mp4"}, **guarding(zone), fps=fps), detector)
 
 
-def watch(detector, sensor, pictures, times_s=None, history=()):
-    """One sensor's pictures, `FPS` a second unless they are timed, with the whole view guarded.
+def watch(detector, sensor, pictures, times_s=None, history=(), fps=FPS):
+    """One sensor's pictures, `fps` a second unless they are timed, with the whole view guarded.
 
     `history` holds the times and pictures of an earlier hour, to be learned from and not noted.
     """
     metered, scenes, alerts_s, ends_s = Metered(detector), [], [], []
-    pipeline = new_pipeline(metered, sensor)
+    pipeline = new_pipeline(metered, sensor, fps=fps)
     for time_s, picture in history:
         pipeline.step(pair(time_s, **{sensor: picture}))
     start_s = 3600 if history else 0
-    times_s = (index / FPS for index in count()) if times_s is None else times_s
+    times_s = (index / fps for index in count()) if times_s is None else times_s
     for picture, time_s in zip(pictures, times_s, strict=False):
         analysis = pipeline.step(pair(start_s + time_s, **{sensor: picture}))
         scenes.append(analysis.scene)

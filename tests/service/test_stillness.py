@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from tests.stage import FPS, load_stage, striding
-from tests.watching import ids_on, share_found, watch
+from tests.watching import SWEEP_S, ids_on, share_found, watch
 
 both_sensors = pytest.mark.parametrize("sensor", ["rgb", "thermal"])
 both_postures = pytest.mark.parametrize("tilt", [0, 90], ids=["standing", "lying"])
-# The promise: the whole view is swept, and whoever it finds is confirmed, within this time.
-SWEEP_S = 5
 # Where the feet of someone in front of each thing are, as shares of the view.
 CLUTTER = {
     "tripod": ("rgb", (0.66, 0.83)),
