@@ -38,6 +38,21 @@ def re_encode(clip: Path, folder: Path) -> None:
         _write_truth(folder, _truth(clip))
 
 
+def varied(clip: Path, folder: Path, mirrored: bool, skipped: int) -> None:
+    """A labelled clip with no further loss, perhaps mirrored, less its first `skipped` frames."""
+    (video,), frames = clip.glob("*.mp4"), _truth(clip)[skipped:]
+    filters = f"{THINNED},trim=start_frame={skipped},setpts=PTS-STARTPTS{',hflip' * mirrored}"
+    _encode(["-i", video, "-vf", filters, "-qp", 0, "-preset", "ultrafast"], folder / video.name)
+    if mirrored:
+        with av.open(str(video)) as container:
+            width = container.streams.video[0].width
+        frames = [
+            {id: (width - box[2], box[1], width - box[0], box[3]) for id, box in people.items()}
+            for people in frames
+        ]
+    _write_truth(folder, frames)
+
+
 def untuned(video: Path, folder: Path) -> None:
     """The start of a colour video."""
     _encode(["-i", video, "-t", UNTUNED_S, "-vf", THINNED], folder / "rgb.mp4")
