@@ -17,7 +17,8 @@ import cv2
 
 from detectors.acf.detector import WindowDetector
 from detectors.acf.files import load_window_detector
-from detectors.view import FramePair, Picture, ViewMapper
+from detectors.picture import FramePair, Picture
+from detectors.view import ViewMapper
 from models import PERSON_ACF, PERSON_HOG
 
 CLIPS = ["m3svd-smoke", "m3svd-pier", "m3svd-stairs"]
@@ -30,7 +31,7 @@ ROUNDS = 3
 def read_pictures(video: Path, layout: str) -> list[Picture]:
     with av.open(str(video)) as container:
         frames = islice(container.decode(video=0), 0, FRAMES * FRAME_STEP, FRAME_STEP)
-        return [Picture(f.reformat(*SIZE_WH, layout).to_ndarray(), SIZE_WH) for f in frames]
+        return [Picture(f.reformat(*SIZE_WH, layout).to_ndarray()) for f in frames]
 
 
 def pairs_per_second(detector: WindowDetector, pairs: list[FramePair]) -> float:

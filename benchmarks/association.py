@@ -10,13 +10,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from detectors.boxes import NOBODY
 from models.datasets import read_mot
 from models.datasets.mot import Identified
 from models.datasets.mot_results import read_detections, read_tracks
 from models.evaluation.overlaps import overlaps_of
 from models.evaluation.tracking import TrackFigures, count_tracks, measure_tracks
 from service.evaluation.tables import percent
-from service.tracking import NOTHING, track_file
+from service.tracking import track_file
 
 SEQUENCE_FPS = {
     "tracking/TUD-Stadtmitte": 25,
@@ -43,7 +44,7 @@ def peer_tracks(name: str, folder: Path, fps: float) -> Tracks:
     tracker = getattr(trackers, f"{name.replace('-', '')}Tracker")(frame_rate=fps)
     frames, tracks = read_detections(folder / "det.txt").frames, {}
     for number in range(1, max(frames) + 1):
-        given = frames.get(number, NOTHING)
+        given = frames.get(number, NOBODY)
         found = tracker.update(supervision.Detections(given.boxes_xyxy, confidence=given.scores))
         if len(found):
             confirmed = found.tracker_id >= 0

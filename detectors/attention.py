@@ -1,161 +1,134 @@
 """Decides where the detector looks in each frame, within a cap on its work."""
 
-import math
-from collections.abc import Callable, Sequence
-
-import cv2
-import numpy as np
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 from detectors.boxes import Box, Detections
-from detectors.foreground.blobs import moving_boxes
-from detectors.foreground.motion import MotionModel
+from detectors.foreground.leads import MotionLeads
+from detectors.foreground.movement import BEAT_S, Movement
 from detectors.ground import GroundLearner
-from detectors.pixels import Pixels
-from detectors.regions import Region, add_region, sweep_scale
+from detectors.layer import thumbnail_cells
+from detectors.regions import Region, add_region, cost_px, sweep_scale, sweep_tiles, whole_view
 from detectors.sweep import Sweep
+from detectors.tracking.stillness import STILL_SPEED
 from detectors.tracking.tracker import START_SCORE
-from detectors.tracking.tracks import Expectation, foot_of, normalised_box, size_of
-from detectors.view import THUMBNAIL_PX, View, fit_within
+from detectors.tracking.tracks import Expectation, size_of
+from detectors.view import View
 
-# Network pixels for one frame, apart from the sweep: about sixteen people apart from each other.
+# Network pixels for one frame, apart from the sweep: about twenty people apart from each other.
 WORK_CAP_PX = 90_000
-MOTION_CAP_PX = 16_000
-# Settled tracks are detected again this often, all together; the filter carries them in between.
-RECHECK_S = 0.2
-# Motion in which nobody was found is left alone for this long.
-MOTION_REST_S = 0.25
-# The least height of motion worth a look, in the sweep's pixels: most of a 16 px person.
-LEAST_MOTION_PX = 12
-# A sensor in which more than this share moves is looking at smoke or rain.
-SWAMPED_SHARE = 0.2
-# Extra margin, in person sizes: a moving patch or a cut box may be only part of someone.
-MOTION_SLACK, LEAD_SLACK = 0.2, 0.35
-# A candidate is seen from further back, so that a pair of legs turns out to be a whole person.
-CANDIDATE_ZOOM_OUT, CANDIDATE_SLACK = 1.3, 0.15
+# Someone still, on whom nothing moves, is checked this seldom. Others are checked on every beat.
+STILL_RECHECK_S = 0.9
+# Checked in every frame: a new candidate, unless it scores too low to be confirmed soon, and a
+# runner, who is faster than this in body sizes a second.
+URGENT_SCORE, URGENT_SPEED = 0.42, 1.0
+# After this long a lost person's place is too uncertain to search; motion will find them.
+SEARCHED_FOR_S = 1.3
+# Extra margins, in person sizes. A track's place is well known; a cut box may be part of someone.
+TRACK_SLACK, CANDIDATE_SLACK, CUT_SLACK = -0.1, 0.12, 0.35
+# A candidate is seen from further back, where a pair of legs turns out to be a whole person, and
+# then from nearer. A person shows at every scale, and a lamp at few.
+CANDIDATE_ZOOMS, LEAST_CANDIDATE_PX = (1.4, 0.75, 1.0), 28
 # A lost track drifts from its prediction; a candidate, with no velocity yet, may walk anywhere.
-SLACK_PER_UNSEEN_S, CANDIDATE_SLACK_PER_S = 0.3, 0.8
-MOST_LEADS = 3
+SLACK_PER_MISSED_S, CANDIDATE_SLACK_PER_S = 0.3, 0.8
+MOST_CUT = 3
 # A cut box further inside a whole one than this is the same person, and needs no second look.
 SEEN_WHOLE_SHARE = 0.5
 
 
-class Attention:
-    """Proposes regions for a view of one size.
+@dataclass(frozen=True)
+class Plan:
+    """Where to look, and the places among the expected people of those who are not looked for."""
 
-    `is_armed` says whether a normalised box touches an armed zone. `motion_masks` shows what moved
-    in the latest view, in each sensor that is not swamped.
-    """
+    regions: list[Region]
+    unsought: Collection[int] = ()
+
+
+class Attention:
+    """For views of one size. `is_armed` says whether a normalised box touches an armed zone."""
 
     def __init__(self, view: View, ground: GroundLearner, is_armed: Callable[[Box], bool]) -> None:
         self.size_wh = view.size_wh
-        self.motion_masks: list[Pixels] = []
-        self._ground, self._is_armed = ground, is_armed
+        self._motion = MotionLeads(view.size_wh, ground, is_armed)
         self._sweep = Sweep(view.size_wh, view.time_s)
-        self._motion: dict[str, MotionModel] = {}
-        thumbnail_wh = fit_within(view.size_wh, THUMBNAIL_PX)
-        self._shrink = THUMBNAIL_PX / max(view.size_wh)
-        self._least_blob = LEAST_MOTION_PX / sweep_scale(view.size_wh) * self._shrink
-        self._looked_s = np.full(thumbnail_wh[::-1], -np.inf)
-        self._leads: list[Box] = []
-        self._beat: int | None = None
+        self._levels = whole_view(view.size_wh, sweep_scale(view.size_wh))
+        self._full_sweep_px = cost_px(sweep_tiles(view.size_wh))
+        self._cut: list[Box] = []
 
-    def propose(self, view: View, expected: Sequence[Expectation]) -> list[Region]:
-        """Regions for motion in armed zones, then tracks, then the rest, and the sweep's tiles."""
-        beat = math.floor(view.time_s / RECHECK_S + 0.01)
-        on_the_beat, self._beat = beat != self._beat, beat
-        tracks = [
-            self._region_for_track(e)
-            for e in sorted(expected, key=lambda e: -e.unseen_s)
-            if on_the_beat or not e.settled
-        ]
-        leads = [Region.around(box, size_of(box), self.size_wh, LEAD_SLACK) for box in self._leads]
-        self.motion_masks = self._masks(view)
-        armed, elsewhere = self._motion_regions(view, [e.box_xyxy for e in expected])
+    def plan(self, view: View, expected: Sequence[Expectation], movement: Movement) -> Plan:
+        """Never more work than one full sweep, which is what a travelling camera always gets."""
+        if not movement.travelling:
+            plan = self._choose(view, expected, movement)
+            if cost_px(plan.regions) <= self._full_sweep_px:
+                return plan
+        return Plan(self._levels + self._close_ups(expected))
+
+    def follow_up(self, whole: Detections, cut: Detections) -> None:
+        """Next time, look again at whoever was cut by a region's edge and not seen whole."""
+        self._cut = []
+        if len(cut):
+            cut = cut[cut.scores >= START_SCORE].outside(whole.boxes_xyxy, SEEN_WHOLE_SHARE)
+            self._cut = cut.boxes_xyxy[:MOST_CUT].tolist()
+
+    def _choose(self, view: View, expected: Sequence[Expectation], movement: Movement) -> Plan:
+        """Motion in armed zones, then tracks, then the rest; and the sweep, outside the cap."""
         chosen: list[Region] = []
-        for region in armed + tracks + leads:
-            _add_within_cap(chosen, region)
-        looked_at = armed + [region for region in elsewhere if _add_within_cap(chosen, region)]
-        for region in looked_at:
-            self._looked_s[self._cells(region.box_xyxy)] = view.time_s
-        return chosen + self._sweep.due(view.time_s) if on_the_beat else chosen
+        rest: list[Region] = []
+        swept: list[Region] = []
+        if movement.on_the_beat:
+            tracked = [e.box_xyxy for e in expected if e.missed_s < SEARCHED_FOR_S]
+            chosen, rest = self._motion.regions(movement.masks, tracked, view.time_s)
+            people = [e for e in expected if e.confirmed and not e.missed_s]
+            swept = self._sweep.due(view, people, movement.dulled_share)
+        due = [index for index, e in enumerate(expected) if self._is_due(e, movement)]
+        due.sort(key=lambda index: -expected[index].unseen_s)
+        sought = {index for index in due if _add(chosen, self._region_for(expected[index]))}
+        if chosen or movement.on_the_beat:
+            cut = [Region.around(box, size_of(box), self.size_wh, CUT_SLACK) for box in self._cut]
+            for region in cut + rest:
+                _add(chosen, region)
+        return Plan(chosen + swept, set(range(len(expected))) - sought)
 
-    def follow_up(self, cut: Detections, whole: Detections) -> None:
-        """Next frame, look again at whoever was cut by a region's edge and not seen whole."""
-        cut = cut[cut.scores >= START_SCORE].outside(whole.boxes_xyxy, SEEN_WHOLE_SHARE)
-        self._leads = [tuple(box) for box in cut.boxes_xyxy[:MOST_LEADS].tolist()]
+    def _close_ups(self, expected: Sequence[Expectation]) -> list[Region]:
+        """Whole levels cost less than their tiles, and the rest is spent on the smallest people."""
+        close_ups: list[Region] = []
+        spare_px = self._full_sweep_px - cost_px(self._levels)
+        for person in sorted(expected, key=lambda e: (e.missed_s, size_of(e.box_xyxy))):
+            region = self._region_for(person)
+            if self._levels[0].touches(person.box_xyxy) and region.cost_px <= spare_px:
+                spare_px -= add_region(close_ups, region)
+        return close_ups
 
-    def _motion_regions(self, view: View, tracked: list[Box]) -> tuple[list[Region], list[Region]]:
-        """Regions on untracked motion, inside and outside armed zones, longest waiting first."""
-        ranked = []
-        for box in self._moving_boxes(tracked):
-            rows, columns = self._cells(box)
-            middle = (rows.start + rows.stop - 1) // 2, (columns.start + columns.stop - 1) // 2
-            looked_s = float(self._looked_s[middle])
-            if view.time_s - looked_s >= MOTION_REST_S:
-                armed = self._is_armed(normalised_box(box, self.size_wh))
-                ranked.append((not armed, looked_s, box[1] - box[3], box))
-        groups: tuple[list[Region], list[Region]] = [], []
-        spent_px = 0.0
-        for unarmed, _, _, box in sorted(ranked):
-            if spent_px >= MOTION_CAP_PX:
-                break
-            spent_px += add_region(groups[unarmed], self._region_for_motion(box))
-        return groups
+    def _is_due(self, person: Expectation, movement: Movement) -> bool:
+        if not movement.on_the_beat:
+            if person.confirmed:
+                return person.speed > URGENT_SPEED and not person.missed_s
+            return not person.settled and person.score >= URGENT_SCORE
+        if person.missed_s:
+            return person.missed_s < SEARCHED_FOR_S
+        if not person.settled or person.speed > STILL_SPEED or person.unseen_s > STILL_RECHECK_S:
+            return True
+        cells = thumbnail_cells(person.box_xyxy, self.size_wh)
+        return any(mask[cells].any() for mask in movement.masks.values())
 
-    def _region_for_track(self, expected: Expectation) -> Region:
-        box = expected.box_xyxy
-        overdue_s = max(expected.unseen_s - RECHECK_S, 0)
-        if expected.settled:
-            return Region.around(box, size_of(box), self.size_wh, SLACK_PER_UNSEEN_S * overdue_s)
-        slack = CANDIDATE_SLACK + CANDIDATE_SLACK_PER_S * overdue_s
-        return Region.around(box, size_of(box) * CANDIDATE_ZOOM_OUT, self.size_wh, slack)
-
-    def _region_for_motion(self, box: Box) -> Region:
-        """Scale a moving patch by the ground plane where it is known, and else by its height."""
-        left, top, right, bottom = box
-        if adult_px := self._ground.height_px(foot_of(box), self.size_wh):
-            missing = max(1 - (bottom - top) / adult_px, 0.0)
-            region = Region.around(box, adult_px, self.size_wh, max(MOTION_SLACK, missing / 2))
-            if region.cost_px <= 2 * MOTION_CAP_PX:
-                return region
-        person_px = max((bottom - top) * 1.15, (right - left) / 3)
-        return Region.around(box, person_px, self.size_wh, MOTION_SLACK)
-
-    def _moving_boxes(self, tracked: list[Box]) -> list[Box]:
-        boxes, grow = [], 1 / self._shrink
-        for mask in [mask.copy() for mask in self.motion_masks if cv2.hasNonZero(mask)]:
-            for left, top, right, bottom in tracked:
-                reach = 0.2 * (bottom - top)
-                mask[
-                    self._cells((left - reach, top - reach / 2, right + reach, bottom + reach / 2))
-                ] = 0
-            boxes += [
-                (left * grow, top * grow, right * grow, bottom * grow)
-                for left, top, right, bottom in moving_boxes(mask, self._least_blob)
-            ]
-        return boxes
-
-    def _masks(self, view: View) -> list[Pixels]:
-        masks = []
-        for sensor, layer in (("rgb", view.rgb), ("thermal", view.thermal)):
-            if layer:
-                thumbnail = layer.thumbnail()
-                if sensor not in self._motion:
-                    self._motion[sensor] = MotionModel(thumbnail, view.time_s)
-                masks.append(self._motion[sensor].update(thumbnail, layer.levels.gain, view.time_s))
-        moving = [cv2.countNonZero(mask) for mask in masks]
-        swamped = max(min(moving), SWAMPED_SHARE * self._looked_s.size)
-        return [mask for mask, area in zip(masks, moving, strict=True) if area <= swamped]
-
-    def _cells(self, box: Box) -> tuple[slice, slice]:
-        """The rows and columns of the thumbnail that a box covers."""
-        left, top, right, bottom = (max(round(edge * self._shrink), 0) for edge in box)
-        return slice(top, bottom), slice(left, right)
+    def _region_for(self, person: Expectation) -> Region:
+        box = person.box_xyxy
+        if person.settled:
+            slack = TRACK_SLACK + SLACK_PER_MISSED_S * person.missed_s
+            return Region.around(box, size_of(box), self.size_wh, slack)
+        slack = CANDIDATE_SLACK + CANDIDATE_SLACK_PER_S * max(person.unseen_s - BEAT_S, 0)
+        return Region.around(
+            box,
+            max(size_of(box), LEAST_CANDIDATE_PX)
+            * CANDIDATE_ZOOMS[(person.hits - 1) % len(CANDIDATE_ZOOMS)],
+            self.size_wh,
+            slack,
+        )
 
 
-def _add_within_cap(regions: list[Region], region: Region) -> bool:
+def _add(regions: list[Region], region: Region) -> bool:
     """Add a region unless the cap has been reached; only the last one added can overshoot it."""
-    if sum(other.cost_px for other in regions) >= WORK_CAP_PX:
+    if cost_px(regions) >= WORK_CAP_PX:
         return False
     add_region(regions, region)
     return True

@@ -37,10 +37,15 @@ class Detections:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             np.concatenate([np.empty((0, 4)), *(part.boxes_xyxy for part in parts)]),
             np.concatenate([np.empty(0), *(part.scores for part in parts)]),
         )
+
+
+NOBODY = Detections.join([])
 
 
 def heights(boxes_xyxy: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from detectors.view import FramePair, Picture
+from detectors.picture import FramePair, Picture
 
 # An encoder may repeat a quiet picture exactly until its next key frame, commonly up to 4 s away.
 FROZEN_AFTER_S = 8.0
@@ -39,6 +39,8 @@ class FreezeWatch:
 
 def _same(before: Picture | None, now: Picture) -> bool:
     """A few rows settle it at once for a sensor that works."""
-    return before is not None and all(
-        np.array_equal(before.pixels[::step], now.pixels[::step]) for step in (64, 1)
+    return (
+        before is not None
+        and before.pixels[::64].tobytes() == now.pixels[::64].tobytes()
+        and np.array_equal(before.pixels, now.pixels)
     )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.homography import Matrix, Size
+from detectors.boxes import Box
 
 Pixels = NDArray[Any]
 
@@ -22,6 +23,7 @@ COLOUR_MEAN, LEAST_GAMMA = 100, 0.45
 # Bilinear sampling aliases when it shrinks a picture further than this.
 OVERSAMPLE_BELOW = 0.55
 
+_FROM_TARGET = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _LEVELS = np.arange(256)
 _CENTRES_TO_EDGES = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
 _EDGES_TO_CENTRES = {n: np.array([[n, 0, -0.5], [0, n, -0.5], [0, 0, 1]]) for n in (1, 2)}
@@ -80,3 +82,18 @@ def warp(picture: Pixels, matrix: Matrix, size_wh: Size) -> Pixels:
     else:
         warped = cv2.warpPerspective(picture, on_centres, size)
     return cv2.resize(warped, size_wh, interpolation=cv2.INTER_AREA) if factor > 1 else warped
+
+
+def cut_out(
+    plane: Pixels, unit_box: Box, size_wh: Size, smooth: bool = True, outside: int = 0
+) -> Pixels:
+    """A part of a picture, given in shares of its sides. Unless `smooth`, it may alias."""
+    left, top, right, bottom = unit_box
+    height, width = plane.shape[:2]
+    step_x, step_y = (right - left) * width / size_wh[0], (bottom - top) * height / size_wh[1]
+    if smooth and step_x * step_y * OVERSAMPLE_BELOW**2 > 1:
+        doubled = cut_out(plane, unit_box, (2 * size_wh[0], 2 * size_wh[1]), smooth=False)
+        return cv2.resize(doubled, size_wh, interpolation=cv2.INTER_AREA)
+    x, y = left * width + (step_x - 1) / 2, top * height + (step_y - 1) / 2
+    to_plane = np.array((step_x, 0, x, 0, step_y, y)).reshape(2, 3)
+    return cv2.warpAffine(plane, to_plane, size_wh, None, _FROM_TARGET, borderValue=(outside,) * 3)

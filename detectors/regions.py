@@ -1,6 +1,7 @@
 """Regions: the parts of a view that the detector is shown, each at its own scale."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
 from typing import Self
@@ -13,7 +14,7 @@ from detectors.boxes import Box, Floats
 # The size that a person is scaled to. Larger gains little accuracy and costs its square.
 PERSON_PX = 56
 # The network saw nobody enlarged much beyond this in training.
-MAXIMUM_SCALE = 2.0
+MAXIMUM_SCALE = 2.5
 # Regions are whole cells of the network's output.
 CELL_PX = 8
 # One scale can stand in for another within this ratio.
@@ -28,6 +29,8 @@ SWEEP_TILE_WH = (336, 256)
 SWEEP_OVERLAP_WH = (16, 32)
 # The network is sure of people up to this size, so the coarsest scale fits the view within it.
 LARGEST_PERSON_PX = 130
+
+_IS_START, _STARTS = np.array([True, True, False, False]), np.array([0, 1, 0, 1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,10 @@ class Region:
         left, top, right, bottom = self.box_xyxy
         return (right - left) * (bottom - top) * self.scale**2
 
+    def touches(self, box_xyxy: Box) -> bool:
+        (l1, t1, r1, b1), (l2, t2, r2, b2) = self.box_xyxy, box_xyxy
+        return l1 < r2 and l2 < r1 and t1 < b2 and t2 < b1
+
     def joined(self, other: Self) -> Self | None:
         """One region that does the work of both for no more than their cost, if there is one."""
         low, high = sorted((self.scale, other.scale))
@@ -79,6 +86,10 @@ class Region:
             (min(l1, l2), min(t1, t2), max(r1, r2), max(b1, b2)), math.sqrt(low * high)
         )
         return union if union.cost_px <= self.cost_px + other.cost_px else None
+
+
+def cost_px(regions: Iterable[Region]) -> float:
+    return sum([region.cost_px for region in regions])
 
 
 def add_region(regions: list[Region], region: Region) -> float:
@@ -127,8 +138,8 @@ def to_view(
     boxes: Floats, tiles_whwh: Floats, regions_xyxy: Floats, view_wh: Size
 ) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
     """Take boxes from their tiles to the view, and mark those on an edge that the view has not."""
-    at_edge = np.hstack([boxes[:, :2], (tiles_whwh - boxes)[:, 2:]]) < EDGE_PX
+    at_edge = np.where(_IS_START, boxes, tiles_whwh - boxes) < EDGE_PX
     inner_edge = np.abs(regions_xyxy - (0, 0, *view_wh)) > 1
-    starts, ends = regions_xyxy[:, [0, 1, 0, 1]], regions_xyxy[:, [2, 3, 2, 3]]
+    starts, ends = regions_xyxy.take(_STARTS, 1), regions_xyxy.take(_STARTS + 2, 1)
     in_view = starts + (boxes / tiles_whwh).clip(0, 1) * (ends - starts)
-    return in_view, np.any(at_edge & inner_edge, axis=1)
+    return in_view, (at_edge & inner_edge).any(1)

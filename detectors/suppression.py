@@ -17,11 +17,12 @@ MOST_PEOPLE = 300
 KEPT_BY_IOU = ((0.5, 0.85), (1.0, 0.0))
 KEPT_BY_SHARE_INSIDE = ((0.7, 0.95), (1.0, 0.7))
 
+_TO_XYWH = np.eye(4) - np.eye(4, k=2)
+
 
 def best_apart(candidates: Detections, most_iou: float) -> NDArray[np.intp]:
     """The indices of the boxes that overlap no better one by more than `most_iou`; best first."""
-    boxes = candidates.boxes_xyxy
-    boxes_xywh = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    boxes_xywh = candidates.boxes_xyxy @ _TO_XYWH
     kept = cv2.dnn.NMSBoxes(boxes_xywh.tolist(), candidates.scores.tolist(), 0.0, most_iou)
     return np.array(kept, np.intp)
 
@@ -34,8 +35,11 @@ def suppress(candidates: Detections) -> Detections:
     best = best_apart(candidates, SAME_PERSON_IOU)[:MOST_PEOPLE]
     votes = (iou(boxes[best], boxes) > VOTING_IOU) * scores**2
     voted = votes @ boxes / votes.sum(1, keepdims=True)
-    is_part = np.tril(share_inside(voted, voted), -1).max(1) > PART_SHARE
-    return Detections(voted, scores[best])[~is_part]
+    kept = Detections(voted, scores[best])
+    if len(kept) == 1:
+        return kept
+    # A box lies inside itself, so it is whole if that is the first box that it lies inside.
+    return kept[(share_inside(voted, voted) > PART_SHARE).argmax(1) == np.arange(len(kept))]
 
 
 def fade_overlaps(candidates: Detections) -> Detections:

@@ -1,40 +1,11 @@
-"""A frame pair, and the one reference view through which the detectors see it."""
+"""The one reference view through which the detectors see a frame pair."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
-import cv2
-import numpy as np
-
-from calibration.homography import Calibration, Matrix, Size, same_shape, scaling
-from detectors.boxes import Box
-from detectors.pixels import Levels, Pixels, warp
-
-# Motion and levels are measured on a copy this wide, where a 16 px person is still 4 px tall.
-THUMBNAIL_PX = 160
-# Smoothed, a sensor's noise spans fewer levels than this, and the faintest small person more.
-BLANK_SPAN = 5
-
-
-@dataclass(frozen=True)
-class Picture:
-    """8-bit RGB or grey pixels, which may have been shrunk from the size that the source sent."""
-
-    pixels: Pixels
-    source_size_wh: Size
-
-    @property
-    def size_wh(self) -> Size:
-        return self.pixels.shape[1], self.pixels.shape[0]
-
-
-@dataclass(frozen=True)
-class FramePair:
-    """What the sensors saw at one capture time. Either picture may be missing, but not both."""
-
-    time_s: float
-    rgb: Picture | None
-    thermal: Picture | None
+from calibration.homography import Calibration, Size, same_shape
+from detectors.layer import KeptLevels, Layer, fit_within
+from detectors.picture import FramePair
 
 
 class Alignment(StrEnum):
@@ -44,45 +15,6 @@ class Alignment(StrEnum):
     CALIBRATED = "calibrated"
     ASSUMED = "assumed"
     UNALIGNED = "unaligned"
-
-
-class Layer:
-    """One sensor's picture, read in view coordinates. Only what is asked for is mapped."""
-
-    def __init__(self, picture: Picture, view_wh: Size, between_units: Matrix | None) -> None:
-        self._pixels, self._between_units = picture.pixels, between_units
-        self._thumbnail_wh = fit_within(view_wh, THUMBNAIL_PX)
-        width, height = picture.size_wh
-        self._to_view = scaling(view_wh[0] / width, view_wh[1] / height)
-        if between_units is not None:
-            self._to_view = scaling(*view_wh) @ between_units @ scaling(1 / width, 1 / height)
-        self._small = cv2.resize(picture.pixels, self._thumbnail_wh)
-        self.levels = Levels(self._small)
-
-    @property
-    def is_blank(self) -> bool:
-        """Whether the picture holds nothing but noise, as behind a cap or a shutter."""
-        if self.levels.span > 4 * BLANK_SPAN:
-            return False
-        smooth = cv2.blur(self._small, (3, 3))
-        return int(smooth.max()) - int(smooth.min()) <= BLANK_SPAN
-
-    def crop(self, box_xyxy: Box, size_wh: Size) -> Pixels:
-        """A part of the view at the given size, with its levels stretched."""
-        left, top, right, bottom = box_xyxy
-        x, y = size_wh[0] / (right - left), size_wh[1] / (bottom - top)
-        to_crop = np.array([[x, 0, -left * x], [0, y, -top * y], [0, 0, 1]])
-        return cv2.LUT(warp(self._pixels, to_crop @ self._to_view, size_wh), self.levels.table)
-
-    def thumbnail(self) -> Pixels:
-        """The whole view, small and grey, at the sensor's own levels."""
-        small = self._small
-        grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY) if small.ndim == 3 else small
-        if self._between_units is None:
-            return grey
-        width, height = self._thumbnail_wh
-        matrix = scaling(width, height) @ self._between_units @ scaling(1 / width, 1 / height)
-        return warp(grey, matrix, self._thumbnail_wh)
 
 
 @dataclass(frozen=True)
@@ -95,6 +27,12 @@ class View:
     rgb: Layer | None
     thermal: Layer | None
     alignment: Alignment
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        """The sensors that are there, by name."""
+        both = ("rgb", self.rgb), ("thermal", self.thermal)
+        return {sensor: layer for sensor, layer in both if layer}
 
     @property
     def passes(self) -> list[tuple[Layer | None, Layer | None]]:
@@ -119,6 +57,8 @@ class ViewMapper:
         self._calibration = calibration
         self._sizes: tuple[Size, Size] | None = None
         self._thermal_size_wh: Size | None = None
+        self._rgb_levels: KeptLevels | None = None
+        self._thermal_levels: KeptLevels | None = None
         if calibration and calibration.rgb_size:
             self._sizes = fit_within(calibration.rgb_size, 640), calibration.rgb_size
 
@@ -150,13 +90,14 @@ class ViewMapper:
             pair.time_s,
             size_wh,
             source_size_wh,
-            Layer(rgb, size_wh, None) if rgb else None,
-            Layer(thermal, size_wh, between_units) if thermal else None,
+            Layer(rgb, size_wh, None, pair.time_s, self._rgb_levels) if rgb else None,
+            Layer(thermal, size_wh, between_units, pair.time_s, self._thermal_levels)
+            if thermal
+            else None,
             alignment,
         )
 
-
-def fit_within(size_wh: Size, side_px: int) -> Size:
-    """The same shape with its longer side `side_px` long."""
-    scale = side_px / max(size_wh)
-    return max(round(size_wh[0] * scale), 1), max(round(size_wh[1] * scale), 1)
+    def keep_levels(self, view: View) -> None:
+        """Let the next views reuse this one's levels, for as long as they fit."""
+        self._rgb_levels = view.rgb.kept_levels if view.rgb else None
+        self._thermal_levels = view.thermal.kept_levels if view.thermal else None

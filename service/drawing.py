@@ -7,8 +7,9 @@ import numpy as np
 
 from alarms.zones import Zone
 from calibration.homography import Size
+from detectors.layer import Layer, fit_within
 from detectors.pixels import Pixels
-from detectors.view import Layer, View, fit_within
+from detectors.view import View
 from service.config.site import Sensor
 from service.pipeline import Analysis
 

@@ -7,15 +7,17 @@ from alarms.behaviour.scorer import BehaviourScorer
 from alarms.incidents import Change, Incidents
 from alarms.rules import IntrusionRule
 from detectors.attention import Attention
-from detectors.boxes import Box
+from detectors.boxes import NOBODY, Box, Detections
 from detectors.detector import Detector
+from detectors.foreground.heat import doubt_cold
+from detectors.foreground.movement import Movement, MovementWatch
 from detectors.foreground.weighting import favour_moving
 from detectors.frozen import FreezeWatch
 from detectors.ground import GroundLearner
-from detectors.pixels import Pixels
+from detectors.picture import FramePair
 from detectors.tracking.tracker import WEAK_SCORE, Tracker
 from detectors.tracking.tracks import Scene
-from detectors.view import FramePair, View, ViewMapper
+from detectors.view import View, ViewMapper
 from service.config.site import CameraSettings
 
 
@@ -24,7 +26,7 @@ class Analysis:
     """What one pair showed, and what that changed."""
 
     view: View
-    motion_masks: Sequence[Pixels]
+    movement: Movement
     scene: Scene
     alarming: frozenset[int]  # the ids of the tracks that break a rule or behave oddly
     changes: Sequence[Change]
@@ -41,8 +43,11 @@ class Pipeline:
         behaviour: BehaviourScorer | None = None,
         incidents: Incidents | None = None,
     ) -> None:
-        self.ground = ground or GroundLearner()
-        self.behaviour = (behaviour or BehaviourScorer()) if settings.behaviour else None
+        # Places in the view mean nothing to a camera that moves, so it uses nothing learned.
+        self._is_moving = settings.mount == "moving"
+        self.ground = ground if ground and not self._is_moving else GroundLearner()
+        learns = settings.behaviour and not self._is_moving
+        self.behaviour = (behaviour or BehaviourScorer()) if learns else None
         self.zones = {name: settings.zone(name) for name in settings.zones}
         self._rules = [IntrusionRule(self.zones[r.zone], r.priority) for r in settings.rules]
         self._detector = detector
@@ -50,30 +55,45 @@ class Pipeline:
         self._incidents = incidents or Incidents()
         self._mapper = ViewMapper(settings.calibration)
         self._freezes = FreezeWatch()
-        self._tracker = Tracker()
-        self._attention: Attention | None = None
+        self._tracker = Tracker(settings.carry)
+        self._watchers: tuple[MovementWatch, Attention] | None = None
         self._alarming: frozenset[int] = frozenset()
 
     def step(self, pair: FramePair) -> Analysis:
         view = self._mapper.map(self._freezes.sift(pair))
-        if self._attention is None or self._attention.size_wh != view.size_wh:
-            self._attention = Attention(view, self.ground, self._is_armed)
-        expected = self._tracker.predict(view.time_s, view.size_wh)
-        regions = self._attention.propose(view, expected)
-        whole, cut = self._detector.detect(view, regions, WEAK_SCORE)
-        self._attention.follow_up(cut, whole)
-        plausible, masks = self.ground.prune(whole, view.size_wh), self._attention.motion_masks
-        if self._favours_motion:
-            plausible = favour_moving(plausible, masks, view.size_wh)
-        scene = self._tracker.update(plausible)
-        self.ground.learn(scene)
+        watch, attention = self._watchers_for(view)
+        movement = watch.update(view)
+        if movement.on_the_beat:
+            self._mapper.keep_levels(view)
+        expected = self._tracker.predict(view.time_s, view.size_wh, movement.camera)
+        plan, found = attention.plan(view, expected, movement), NOBODY
+        if plan.regions:
+            whole, cut = self._detector.detect(view, plan.regions, WEAK_SCORE)
+            attention.follow_up(whole, cut)
+            found = whole if movement.travelling else self._plausible(whole, view, movement)
+        scene = self._tracker.update(found, view, plan.unsought)
         findings = [finding for rule in self._rules for finding in rule.check(scene)]
-        if self.behaviour:
-            findings += self.behaviour.check(scene, {finding.track.id for finding in findings})
+        if not movement.travelling:
+            self.ground.learn(scene)
+            if self.behaviour:
+                findings += self.behaviour.check(scene, {finding.track.id for finding in findings})
         coasting = {track.id for track in scene.tracks if track.unseen_s}
         self._alarming = self._alarming & coasting | {finding.track.id for finding in findings}
         changes = self._incidents.update(findings, view.time_s)
-        return Analysis(view, masks, scene, self._alarming, changes)
+        return Analysis(view, movement, scene, self._alarming, changes)
+
+    def _watchers_for(self, view: View) -> tuple[MovementWatch, Attention]:
+        """Both start afresh when the view changes its size."""
+        if self._watchers is None or self._watchers[1].size_wh != view.size_wh:
+            attention = Attention(view, self.ground, self._is_armed)
+            self._watchers = MovementWatch(self._is_moving), attention
+        return self._watchers
+
+    def _plausible(self, found: Detections, view: View, movement: Movement) -> Detections:
+        found = doubt_cold(self.ground.prune(found, view.size_wh), movement.masks, view)
+        if self._favours_motion:
+            return favour_moving(found, movement.masks.values(), view.size_wh)
+        return found
 
     def _is_armed(self, normalised_box: Box) -> bool:
         return any(rule.zone.touches(normalised_box) for rule in self._rules)

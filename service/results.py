@@ -10,6 +10,7 @@ from alarms.incidents import Change, Ended
 from detectors.ground import GroundLearner
 from detectors.pixels import Pixels
 from detectors.tracking.tracks import Scene
+from models.datasets.mot_results import track_line
 from service import drawing
 from service.config.site import CameraSettings
 from service.pipeline import Analysis
@@ -69,11 +70,8 @@ class ResultWriter:
         scene, (width, height) = analysis.scene, analysis.view.source_size_wh
         for track in scene.tracks:
             left, top, right, bottom = scene.normalised_box(track.box_xyxy)
-            self._tracks.write(
-                f"{self._frame},{track.id},{left * width:.1f},{top * height:.1f},"
-                f"{(right - left) * width:.1f},{(bottom - top) * height:.1f},"
-                f"{track.score:.3f},-1,-1,-1\n"
-            )
+            box = left * width, top * height, right * width, bottom * height
+            self._tracks.write(track_line(self._frame, track.id, box, track.score))
             self.track_count = max(self.track_count, track.id)
 
     def _write_metres(self, scene: Scene) -> None:

@@ -7,14 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from detectors.boxes import Detections
+from detectors.boxes import NOBODY, Detections
 from detectors.tracking.tracker import Tracker
 from detectors.tracking.tracks import Scene
 from models.datasets import DatasetError
 from models.datasets.mot_results import read_detections, track_line
 from service.errors import InputError, as_input_error
-
-NOTHING = Detections.join([])
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ def _scenes(
     for start, end in pairwise([*frames, max(frames, default=0) + 1]):
         for number in range(start, end):
             expected = tracker.predict((number - first) / fps, size_wh)
-            scene = tracker.update(frames.get(number, NOTHING))
+            scene = tracker.update(frames.get(number, NOBODY))
             yield number, scene
             if number > start and not expected and not scene.tracks:
                 break

@@ -3,8 +3,9 @@
 import numpy as np
 
 from detectors.boxes import Detections
-from detectors.tracking.tracks import Scene, Track
-from detectors.view import FramePair, Picture
+from detectors.picture import FramePair, Picture
+from detectors.tracking.tracks import Expectation, Scene, Track
+from detectors.view import ViewMapper
 
 VIEW = (640, 480)
 
@@ -26,6 +27,14 @@ def scene(time_s, *tracks):
     return Scene(time_s, VIEW, tracks)
 
 
+def view(time_s=0.0, rgb=None, thermal=None):
+    return ViewMapper().map(pair(time_s, rgb, thermal))
+
+
+def expected(box, speed=1.0, settled=True):
+    return Expectation(box, 0.2, 9 if settled else 1, settled, missed_s=0.0, speed=speed, score=0.8)
+
+
 def pair(time_s=0.0, rgb=None, thermal=None):
-    pictures = (None if p is None else Picture(p, p.shape[1::-1]) for p in (rgb, thermal))
+    pictures = (None if p is None else Picture(p) for p in (rgb, thermal))
     return FramePair(time_s, *pictures)

@@ -11,7 +11,7 @@ from alarms.behaviour.chain import WINDOW_STEPS, BehaviourModel, Oddity
 from alarms.behaviour.paths import PathSampler, Step
 from alarms.rules import Concern, Finding
 from detectors.boxes import Floats
-from detectors.tracking.tracks import Scene
+from detectors.tracking.tracks import TIME_TO_LIVE_S, Scene
 
 # The share of normal tracks that raise no alarm.
 QUANTILE = 0.995
@@ -21,7 +21,7 @@ PATHS_KEPT = 2000
 SHORTEST_PATH_STEPS, LONGEST_PATH_STEPS = WINDOW_STEPS + 1, 300
 REFIT_GROWTH = 0.2
 # Longer than the tracker's time to live, so that an occlusion does not split a path.
-ENDED_AFTER_S = 3.0
+ENDED_AFTER_S = TIME_TO_LIVE_S + 1
 # Someone who strays is often about to enter a zone, whose alarm then speaks for both.
 ZONE_GRACE_S = 1.0
 CONCERN = Concern("behaviour", None, "medium")

@@ -10,10 +10,11 @@ from detectors.acf.model import Sensors, WindowModel
 from detectors.acf.pyramid import LEVEL_STEP, WINDOW_PERSON_PX
 from detectors.boxes import Detections
 from detectors.detector import SEARCH_MINIMUM_SCORE
+from detectors.layer import Layer
 from detectors.pixels import Pixels
 from detectors.regions import LARGEST_PERSON_PX, Region, to_view
 from detectors.suppression import fade_overlaps, suppress
-from detectors.view import Layer, View
+from detectors.view import View
 
 # In a region's pixels. With the largest, this spans the sweep's step and a wrong guess at size.
 SMALLEST_PERSON_PX = 34

@@ -1,6 +1,6 @@
 """Re-weights detections by the share of each box that moves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from detectors.pixels import Pixels
 ODDS_GAIN, FULL_SHARE = 2.0, 0.3
 
 
-def favour_moving(detections: Detections, masks: Sequence[Pixels], view_wh: Size) -> Detections:
+def favour_moving(detections: Detections, masks: Iterable[Pixels], view_wh: Size) -> Detections:
     """Raise the scores of what moves in any sensor's mask.
 
     No score is ever lowered, so whoever lies still is found as surely as without this.

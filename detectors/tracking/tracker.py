@@ -1,180 +1,166 @@
 """Follows people from frame to frame: association, confirmation and a time to live."""
 
 import math
-from dataclasses import dataclass
-from itertools import compress, count
+from collections.abc import Collection
+from itertools import count
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from calibration.homography import Size
-from detectors.boxes import Box, Detections, Floats, iou, lengths, share_inside
-from detectors.tracking.kalman import BoxFilter
-from detectors.tracking.tracks import Expectation, Point, Scene, Track, foot_of, size_of
+from calibration.homography import Matrix, Size
+from detectors.boxes import Box, Detections
+from detectors.tracking.association import associate
+from detectors.tracking.carrying import METHODS, carried
+from detectors.tracking.followed import Followed
+from detectors.tracking.recognition import HIDDEN_SHARE, check_looks, lost_twin, note_overlaps
+from detectors.tracking.tracks import TIME_TO_LIVE_S, Carry, Expectation, Scene, Track, foot_of
+from detectors.view import View
 
 # Scores. A weak detection can carry a track on, but cannot start one.
 WEAK_SCORE = 0.22
 START_SCORE = 0.36
-CONFIRM_MOVING_SCORE = 0.45
-# Lamps and signs score as high as faint people do, and small ones most of all, so what has never
-# moved must score higher: (sizes in pixels, scores), from labelled stills replayed as video.
-CONFIRM_STILL_SCORE = ((24, 56), (0.66, 0.52))
-CONFIRM_HITS, CONFIRM_S = 3, 0.18
-SETTLED_HITS = 4
-MOVED_BODY_SIZES = 0.3
-# A track whose detections average less than this has stuck to the background.
-KEEP_SCORE = 0.38
-SCORE_MEMORY_HITS = 10
-
-TIME_TO_LIVE_S = 2.0
-CANDIDATE_TIME_TO_LIVE_S = 0.25
-CANDIDATE_TRIAL_S = 1.5
-# A prediction older than this is kept for association but no longer reported.
-REPORTED_UNSEEN_S = 0.45
-
+# Someone who is looked for and not found is still reported for this long. Behind another person
+# it is longer, for a track with enough hits not to be a part of that person.
+REPORTED_MISSED_S, REPORTED_HIDDEN_S, ESTABLISHED_HITS = 0.28, 0.75, 8
 # Someone predicted to be less in view than this has left, and must not capture whoever enters.
 LEFT_VIEW_SHARE = 0.5
-
-MATCH_IOU = 0.25
-# A strong detection that overlaps no track may still be one that jumped this far, in body sizes.
-REACH, REACH_PER_S, CANDIDATE_REACH_PER_S = 0.45, 0.5, 1.2
-SIZE_RATIO = 1.6
-PART_SHARE = 0.75
-
-
-@dataclass
-class _Followed:
-    filter: BoxFilter
-    score: float
-    started_s: float
-    seen_s: float
-    came_from_xy: Point
-    hits: int = 1
-    id: int | None = None
-
-    def take(self, box_xyxy: Box, score: float, time_s: float) -> None:
-        self.filter.update(box_xyxy, score)
-        self.hits += 1
-        self.score += (score - self.score) / min(self.hits, SCORE_MEMORY_HITS)
-        self.seen_s = time_s
-
-    def is_proven(self) -> bool:
-        box = self.filter.box_xyxy
-        moved = math.dist(foot_of(box), self.came_from_xy) > MOVED_BODY_SIZES * size_of(box)
-        needed = (
-            CONFIRM_MOVING_SCORE if moved else float(np.interp(size_of(box), *CONFIRM_STILL_SCORE))
-        )
-        lasted = self.hits >= CONFIRM_HITS and self.seen_s - self.started_s >= CONFIRM_S
-        return lasted and self.score >= needed
-
-    def is_alive(self, time_s: float) -> bool:
-        unseen_s = time_s - self.seen_s
-        if self.id is None:
-            on_trial = time_s - self.started_s <= CANDIDATE_TRIAL_S or self.hits <= CONFIRM_HITS
-            return on_trial and unseen_s <= CANDIDATE_TIME_TO_LIVE_S
-        return unseen_s <= TIME_TO_LIVE_S and self.score >= KEEP_SCORE
+# A detection that lies further than this inside a tracked person is a part of them.
+PART_SHARE = 0.85
+# Pixels carry a missed person for this long, with this many times a good detection's error.
+CARRIED_S, CARRIED_DOUBT = 0.5, 1.0
 
 
 class Tracker:
-    """Call `predict`, look where it says, then call `update`. Ids start at 1 and never recur."""
+    """Call `predict`, look where it says, then call `update`. Ids start at 1."""
 
-    def __init__(self) -> None:
-        self._followed: list[_Followed] = []
-        self._ids = count(1)
+    def __init__(self, carry: Carry = "kalman") -> None:
+        self._carry = METHODS[carry]
+        self._followed: list[Followed] = []
+        self._ids, self._serials = count(1), count()
         self._time_s = -math.inf
         self._size_wh = (0, 0)
+        self._last_view: View | None = None
 
-    def predict(self, time_s: float, size_wh: Size) -> list[Expectation]:
-        """Where each track and candidate should now be."""
-        elapsed_s = time_s - self._time_s
-        if size_wh != self._size_wh or elapsed_s > 2 * TIME_TO_LIVE_S:
+    def predict(
+        self, time_s: float, size_wh: Size, camera: Matrix | None = None
+    ) -> list[Expectation]:
+        """Where each track and candidate should now be. `camera` is how the picture has moved."""
+        if size_wh != self._size_wh or time_s - self._time_s > TIME_TO_LIVE_S:
             self._followed = []
         self._time_s, self._size_wh = time_s, size_wh
         for followed in self._followed:
-            followed.filter.predict(elapsed_s)
-        if self._followed:
-            in_view = share_inside(self._boxes(), np.array([(0, 0, *size_wh)]))[:, 0]
-            self._followed = list(compress(self._followed, in_view >= LEFT_VIEW_SHARE))
+            followed.predict(time_s, camera)
+        if camera is None:  # else it may turn back to them
+            self._followed = [f for f in self._followed if self._is_in_view(f.box_xyxy)]
         return [
-            Expectation(f.filter.box_xyxy, time_s - f.seen_s, f.hits >= SETTLED_HITS)
+            Expectation(
+                f.box_xyxy,
+                unseen_s=time_s - f.seen_s,
+                hits=f.hits,
+                missed_s=time_s - f.missed_s if f.is_lost else 0.0,
+                speed=f.speed,
+                confirmed=f.identity.id is not None,
+                score=f.score,
+            )
             for f in self._followed
         ]
 
-    def update(self, detections: Detections) -> Scene:
-        """Take in this frame's detections, and report the confirmed tracks."""
-        if len(detections):
-            self._start(self._associate(detections))
-        self._followed = [f for f in self._followed if f.is_alive(self._time_s)]
-        tracks = []
-        for followed in self._followed:
-            if followed.id is None and followed.is_proven():
-                followed.id = next(self._ids)
-            unseen_s = self._time_s - followed.seen_s
-            if followed.id is not None and unseen_s <= REPORTED_UNSEEN_S:
-                box = self._clipped(followed)
-                tracks.append(
-                    Track(
-                        followed.id,
-                        box,
-                        followed.score,
-                        unseen_s,
-                        followed.came_from_xy,
-                        followed.filter.foot_velocity_xy,
-                    )
-                )
-                if unseen_s == 0:
-                    followed.came_from_xy = foot_of(box)
-        return Scene(self._time_s, self._size_wh, tuple(tracks))
+    def update(
+        self, detections: Detections, view: View | None = None, unsought: Collection[int] = ()
+    ) -> Scene:
+        """Take in this frame's detections, and report the confirmed tracks.
 
-    def _associate(self, detections: Detections) -> Detections:
+        `unsought` are the places, in `predict`'s list, of those whom the detector did not look
+        for. With no `view`, pixels play no part.
+        """
+        now = self._time_s
+        fresh = self._associate(detections, view) if len(detections) else detections
+        for index, followed in enumerate(self._followed):
+            if view and followed.identity.id and index not in unsought:
+                followed.hold_if_unchanged(view)
+            if followed.seen_s < now:
+                if index not in unsought:
+                    followed.miss(now)
+                if self._carry and view:
+                    self._carry_on(followed, view)
+        self._last_view = view if self._carry else None
+        self._followed = [f for f in self._followed if f.is_alive(now)]
+        if len(fresh):
+            self._start(fresh)
+        if len(detections) or len(unsought) < len(self._followed):
+            self._confirm(view)
+            tracks = [f for f in self._followed if f.identity.id]
+            note_overlaps(tracks, now)
+            if view:
+                check_looks(tracks, view)
+        return Scene(
+            now, self._size_wh, tuple(map(self._report, filter(self._shows, self._followed)))
+        )
+
+    def _associate(self, detections: Detections, view: View | None) -> Detections:
         """Give detections to tracks, and return the strong ones that are left over."""
         strong = detections.scores >= START_SCORE
-        if not self._followed:
-            return detections[strong]
-        boxes, predicted = detections.boxes_xyxy, self._boxes()
-        unseen_s = np.array([self._time_s - f.seen_s for f in self._followed])[:, None]
-        confirmed = np.array([f.id is not None for f in self._followed])[:, None]
-        reach = REACH + np.where(confirmed, REACH_PER_S, CANDIDATE_REACH_PER_S) * unseen_s
-        overlap = iou(predicted, boxes)
-        # One assignment, in which overlap outranks nearness, confirmed tracks outrank candidates,
-        # and strong detections outrank weak ones.
-        affinity = np.where(
-            overlap >= MATCH_IOU,
-            overlap,
-            MATCH_IOU * strong * _nearness(predicted, boxes, reach),
-        )
-        affinity *= np.where(confirmed, 1.0, 0.5) * np.sqrt(detections.scores) / (1 + unseen_s / 2)
-        for row, column in zip(*linear_sum_assignment(affinity, maximize=True), strict=True):
-            if affinity[row, column] > 0:
-                box, score = tuple(boxes[column].tolist()), float(detections.scores[column])
-                self._followed[row].take(box, score, self._time_s)
+        if self._followed:
+            for followed in self._followed:
+                followed.filter.advance(self._time_s, followed.is_lost)
+            boxes, scores = detections.boxes_xyxy.tolist(), detections.scores.tolist()
+            matches = associate(self._followed, detections, strong, self._time_s, view)
+            for row, column in matches.items():
+                self._followed[row].take(boxes[column], scores[column], self._time_s)
                 strong[column] = False
         return detections[strong]
 
+    def _carry_on(self, followed: Followed, view: View) -> None:
+        """Follow an undetected track's pixels, in thermal if there is any."""
+        now, last = self._time_s, self._last_view
+        in_clear = followed.identity.id and followed.covered_share <= HIDDEN_SHARE
+        if not (self._carry and last and in_clear and now - followed.missed_s < CARRIED_S):
+            return
+        before, after = (last.thermal, view.thermal) if view.thermal else (last.rgb, view.rgb)
+        if before and after:
+            box = carried(self._carry, before, followed.last_box_xyxy, after, followed.box_xyxy)
+            if box:
+                followed.filter.advance(now, lost=False)
+                followed.correct(box, CARRIED_DOUBT, now)
+
     def _start(self, detections: Detections) -> None:
         """Start candidates, except on a part of someone who is being followed."""
-        seen = [f.filter.box_xyxy for f in self._followed if f.id and f.seen_s == self._time_s]
-        fresh, now = detections.outside(np.array(seen), PART_SHARE), self._time_s
-        for box, score in zip(
-            map(tuple, fresh.boxes_xyxy.tolist()), fresh.scores.tolist(), strict=True
-        ):
-            self._followed.append(_Followed(BoxFilter(box), score, now, now, foot_of(box)))
+        seen = [f.box_xyxy for f in self._followed if f.identity.id and f.seen_s == self._time_s]
+        fresh = detections.outside(np.array(seen), PART_SHARE)
+        for box, score in zip(fresh.boxes_xyxy.tolist(), fresh.scores.tolist(), strict=True):
+            self._followed.append(Followed(next(self._serials), tuple(box), score, self._time_s))
 
-    def _boxes(self) -> Floats:
-        return np.array([followed.filter.box_xyxy for followed in self._followed])
+    def _confirm(self, view: View | None) -> None:
+        """Give each proven candidate a new id, or that of the lost track which it continues."""
+        for candidate in [f for f in self._followed if not f.identity.id]:
+            if candidate.seen_s < self._time_s or not candidate.is_proven():
+                continue
+            if twin := view and lost_twin(candidate, self._followed, view):
+                candidate.identity = twin.identity
+                self._followed.remove(twin)
+            else:
+                candidate.identity.id = next(self._ids)
 
-    def _clipped(self, followed: _Followed) -> Box:
-        left, top, right, bottom = followed.filter.box_xyxy
-        width, height = self._size_wh
-        return max(left, 0.0), max(top, 0.0), min(right, width), min(bottom, height)
+    def _shows(self, followed: Followed) -> bool:
+        if not followed.identity.id or not followed.is_lost:
+            return bool(followed.identity.id) and self._is_in_view(followed.box_xyxy, 1e-3)
+        hidden = followed.covered_share > HIDDEN_SHARE and followed.hits >= ESTABLISHED_HITS
+        allowed_s = REPORTED_HIDDEN_S if hidden else REPORTED_MISSED_S
+        return self._time_s - followed.missed_s <= allowed_s and self._is_in_view(followed.box_xyxy)
 
+    def _report(self, followed: Followed) -> Track:
+        (left, top, right, bottom), (width, height) = followed.box_xyxy, self._size_wh
+        box = max(left, 0.0), max(top, 0.0), min(right, width), min(bottom, height)
+        unseen_s, came_from_xy = self._time_s - followed.seen_s, followed.came_from_xy
+        if unseen_s == 0:
+            followed.came_from_xy = foot_of(box)
+        assert followed.identity.id
+        velocity_xy = followed.filter.foot_velocity_xy
+        return Track(followed.identity.id, box, followed.score, unseen_s, came_from_xy, velocity_xy)
 
-def _nearness(predicted: Floats, boxes: Floats, reach: Floats) -> Floats:
-    """From 1 at the same centre to 0 out of reach; 0 for boxes of unlike size."""
-    sizes, centres = lengths(predicted)[:, None], (predicted[:, :2] + predicted[:, 2:]) / 2
-    offsets = centres[:, None] - (boxes[:, :2] + boxes[:, 2:]) / 2
-    distance = np.hypot(offsets[..., 0], offsets[..., 1]) / sizes
-    ratio = lengths(boxes) / sizes
-    alike = (ratio < SIZE_RATIO) & (ratio > 1 / SIZE_RATIO)
-    nearness: Floats = np.maximum(1 - distance / reach, 0) * alike
-    return nearness
+    def _is_in_view(self, box_xyxy: Box, share: float | None = None) -> bool:
+        (left, top, right, bottom), (width, height) = box_xyxy, self._size_wh
+        if left >= 0 and top >= 0 and right <= width and bottom <= height:
+            return True
+        across = max(min(right, width) - max(left, 0), 0)
+        down = max(min(bottom, height) - max(top, 0), 0)
+        return across * down >= (share or LEFT_VIEW_SHARE) * (right - left) * (bottom - top)

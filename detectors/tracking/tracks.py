@@ -1,11 +1,17 @@
 """What the tracker reports."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from calibration.homography import Size
 from detectors.boxes import Box
 
 Point = tuple[float, float]
+# What moves a box between detections: the filter alone, or one of two ways to follow its pixels.
+Carry = Literal["kalman", "klt", "meanshift"]
+
+SETTLED_HITS = 4
+TIME_TO_LIVE_S = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +41,23 @@ class Track:
 
 @dataclass(frozen=True, slots=True)
 class Expectation:
-    """Where a track or a candidate should be. It is `settled` once its velocity is known."""
+    """Where a track or a candidate should be.
+
+    `missed_s` is how long it has been looked for in vain, and `speed` is in body sizes a second.
+    """
 
     box_xyxy: Box
     unseen_s: float
-    settled: bool
+    hits: int
+    confirmed: bool
+    missed_s: float
+    speed: float
+    score: float
+
+    @property
+    def settled(self) -> bool:
+        """Whether its velocity is known."""
+        return self.hits >= SETTLED_HITS
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from onnxruntime import InferenceSession
 
-from detectors.boxes import Box, Detections
+from detectors.boxes import NOBODY, Box, Detections
 from detectors.cnn.runtime import describe_shapes
 from detectors.detector import MOST_BOXES, SEARCH_MINIMUM_SCORE, ModelError
+from detectors.layer import Layer
 from detectors.regions import Region, to_view
 from detectors.suppression import suppress
-from detectors.view import Layer, View
+from detectors.view import View
 from detectors.yolo.inputs import MARGIN_LEVEL, Input
 from detectors.yolo.layouts import Layout, recognise
 from detectors.yolo.metadata import Metadata
@@ -36,7 +37,7 @@ class YoloDetector:
     ) -> tuple[Detections, Detections]:
         """One run costs the same whatever it holds, so regions decide when to look, not where."""
         windows = [(0, 0, *view.size_wh)] if regions else []
-        return self._look(view, windows, minimum_score), Detections.join([])
+        return self._look(view, windows, minimum_score), NOBODY
 
     def search(self, view: View) -> Detections:
         width, height = view.size_wh
@@ -47,7 +48,7 @@ class YoloDetector:
         return self._look(view, windows, SEARCH_MINIMUM_SCORE)[:MOST_BOXES]
 
     def _look(self, view: View, windows: Sequence[Box], minimum_score: float) -> Detections:
-        layers = [layer for layer in (view.rgb, view.thermal) if layer]
+        layers = view.layers.values()
         found = [self._run(view, layer, box, minimum_score) for layer in layers for box in windows]
         return suppress(Detections.join(found))
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import onnx
 import torch
 from onnxruntime import quantization
 
 from detectors.pixels import Pixels
 from models.cnn.network import PersonNetwork
+from models.cnn.streamlining import streamline
 
 
 class _Samples:
@@ -38,6 +40,9 @@ def export(network: PersonNetwork, samples: Iterable[Pixels], out: Path) -> None
             op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
             nodes_to_exclude=["/predict/Conv"],  # scores and box edges need finer steps
         )
+    model = onnx.load(out)
+    streamline(model)
+    onnx.save(model, out)
 
 
 def _export_float(network: PersonNetwork, out: Path) -> None:

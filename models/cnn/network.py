@@ -11,7 +11,7 @@ from torch.nn import functional
 from detectors.regions import CELL_PX
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-PYRAMID_CHANNELS = 64
+MIDDLE_CHANNELS, PYRAMID_CHANNELS = 96, 64
 # The trunk's last stage has six blocks; the first three give it context for a third of the cost.
 COARSE_BLOCKS = 3
 # Brings 8-bit pixels to about the spread that the ImageNet weights were trained on.
@@ -62,8 +62,10 @@ class PersonNetwork(nn.Module):
         self.fine = stages[1]
         self.middle = stages[2]
         self.coarse = stages[3][:COARSE_BLOCKS]
-        self.from_coarse = _convolution(128, 96)
-        self.merge_middle = nn.Sequential(_separable(96), _convolution(96, PYRAMID_CHANNELS, 3))
+        self.from_coarse = _convolution(128, MIDDLE_CHANNELS)
+        self.merge_middle = nn.Sequential(
+            _separable(MIDDLE_CHANNELS), _convolution(MIDDLE_CHANNELS, PYRAMID_CHANNELS, 3)
+        )
         self.from_fine = _convolution(64, PYRAMID_CHANNELS)
         self.head = nn.Sequential(
             nn.ReLU(), _separable(PYRAMID_CHANNELS), _dense(PYRAMID_CHANNELS, PYRAMID_CHANNELS)

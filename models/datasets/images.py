@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from calibration.homography import Size
+from detectors.picture import FramePair, Picture
 from detectors.pixels import Pixels, to_eight_bits
-from detectors.view import FramePair, Picture
 from models.datasets.still import DatasetError, Still
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -55,5 +55,4 @@ def read_pair(still: Still) -> FramePair:
 def _picture(path: Path | None, colour: bool) -> Picture | None:
     if path is None:
         return None
-    pixels = read_image(path, colour)
-    return Picture(pixels, (pixels.shape[1], pixels.shape[0]))
+    return Picture(read_image(path, colour))

@@ -5,17 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from calibration.homography import Size
+from detectors.picture import Picture
 from detectors.pixels import Pixels, to_eight_bits
-from detectors.view import Picture
 from service.config.site import Sensor
 
-# Larger pictures are shrunk by a whole factor, as they are converted, until they fit this.
+# Larger pictures are analysed as if shrunk by a whole factor until they fit this.
 WORKING_SIDE_PX = 1024
+_PLANAR_YUV = {f"yuv{kind}{sampling}p" for kind in ("", "j") for sampling in (420, 422, 444)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,41 +27,38 @@ class Frame:
     picture: Callable[[], Picture | None]
 
 
-def working_size(size_wh: Size) -> Size:
-    factor = math.ceil(max(size_wh) / WORKING_SIDE_PX)
-    return max(size_wh[0] // factor, 1), max(size_wh[1] // factor, 1)
+def prepare_decoder(stream: av.VideoStream, threads: int = 1) -> None:
+    """B-frames are not deblocked. That saves a seventh of decoding, and no error builds up."""
+    stream.codec_context.thread_count = threads
+    stream.codec_context.options = {"skip_loop_filter": "bidir"}
 
 
-def shrunk(pixels: Pixels) -> Picture:
-    size_wh = pixels.shape[1], pixels.shape[0]
-    return Picture(cv2.resize(pixels, working_size(size_wh), interpolation=cv2.INTER_AREA), size_wh)
+def shrunk(pixels: Pixels, chroma: tuple[Pixels, Pixels] | None = None) -> Picture:
+    return Picture(pixels, chroma, math.ceil(max(pixels.shape[:2]) / WORKING_SIDE_PX))
 
 
 class Converter:
-    """Turns one stream's decoded frames into pictures, keeping FFmpeg's scaler between them."""
+    """Turns one stream's decoded frames into pictures: with no copy, if they are planar YUV."""
 
     def __init__(self, sensor: Sensor) -> None:
         self._sensor = sensor
         self._reformatter = VideoReformatter()
 
     def picture(self, frame: av.VideoFrame) -> Picture:
-        size_wh = frame.width, frame.height
-        pixels = self._pixels(frame, working_size(size_wh))
-        turns = round(frame.rotation / 90)  # phones record sideways, and say so
-        if turns:
-            pixels = np.ascontiguousarray(np.rot90(pixels, turns))
-        return Picture(pixels, size_wh[::-1] if turns % 2 else size_wh)
+        planes = self._planes(frame)
+        if turns := round(frame.rotation / 90):  # phones record sideways, and say so
+            planes = [np.ascontiguousarray(np.rot90(plane, turns)) for plane in planes]
+        return shrunk(planes[0], (planes[2], planes[1]) if len(planes) == 3 else None)
 
-    def _pixels(self, frame: av.VideoFrame, size_wh: Size) -> Pixels:
+    def _planes(self, frame: av.VideoFrame) -> list[Pixels]:
+        if frame.format.name in _PLANAR_YUV:
+            return [
+                np.asarray(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+                for plane in frame.planes[: 3 if self._sensor == "rgb" else 1]
+            ]
         if self._sensor == "rgb":
             layout = "rgb24"
-        elif frame.format.name in ("yuv420p", "yuvj420p") and size_wh[0] == frame.width:
-            luma = frame.planes[0]  # is the thermal picture as it stands, with no copy
-            rows = np.asarray(luma, np.uint8).reshape(luma.height, -1)
-            return rows[:, : luma.width]
         else:
             layout = "gray16le" if frame.format.components[0].bits > 8 else "gray"
-        converted = self._reformatter.reformat(
-            frame, *size_wh, layout, interpolation="AREA", threads=1
-        )
-        return to_eight_bits(converted.to_ndarray())
+        converted = self._reformatter.reformat(frame, format=layout, threads=1)
+        return [to_eight_bits(converted.to_ndarray())]

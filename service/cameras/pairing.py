@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from detectors.view import FramePair
+from detectors.picture import FramePair
 from service.cameras.frames import Frame
 from service.config.site import Sensor
 

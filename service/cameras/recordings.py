@@ -8,10 +8,10 @@ from pathlib import Path
 
 import av
 
-from detectors.view import Picture
+from detectors.picture import Picture
 from models.datasets import DatasetError, list_images, read_image
 from models.datasets.files import natural_order
-from service.cameras.frames import Converter, Frame, shrunk
+from service.cameras.frames import Converter, Frame, prepare_decoder, shrunk
 from service.config.site import Sensor, SourceSettings
 from service.errors import InputError
 
@@ -75,7 +75,7 @@ class VideoFile:
 
     def _decode(self, container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
         stream = container.streams.video[0]
-        stream.codec_context.thread_count = self._threads
+        prepare_decoder(stream, self._threads)
         self._packets = 0
         try:
             for packet in container.demux(stream):

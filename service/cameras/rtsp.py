@@ -8,7 +8,7 @@ from functools import partial
 
 import av
 
-from service.cameras.frames import Converter, Frame
+from service.cameras.frames import Converter, Frame, prepare_decoder
 from service.config.site import Sensor, SourceSettings
 from service.errors import InputError
 
@@ -56,8 +56,7 @@ def stream_frames(sensor: Sensor, source: SourceSettings) -> Iterator[Frame]:
         ) as container:
             if not container.streams.video:
                 raise InputError("the stream has no video")
-            stream = container.streams.video[0]
-            stream.codec_context.thread_count = 1
+            prepare_decoder(container.streams.video[0])
             for number, frame in enumerate(_decode(container), 1):
                 started, heard_s = started or frame.key_frame, time.monotonic()
                 if started:

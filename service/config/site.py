@@ -19,7 +19,7 @@ from pydantic import (
 from alarms.rules import Priority
 from alarms.zones import Zone
 from calibration.homography import Calibration, read_calibration
-from detectors.tracking.tracks import Point
+from detectors.tracking.tracks import Carry, Point
 
 Sensor = Literal["rgb", "thermal"]
 SENSORS: tuple[Sensor, ...] = ("rgb", "thermal")
@@ -106,6 +106,7 @@ class CameraSettings(Settings):
     ] = {}
     rules: list[RuleSettings] = []
     mount: Literal["fixed", "moving"] = "fixed"
+    carry: Carry = "kalman"
     behaviour: bool = True
     foreground: bool = False
 

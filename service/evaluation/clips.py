@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from calibration.homography import Size
-from detectors.view import FramePair
+from detectors.picture import FramePair
 from models.datasets import MotFrame, Still, find_mot_truth, read_mot
 from models.datasets.mot import labels_id_fault
 from models.datasets.videos import find_videos

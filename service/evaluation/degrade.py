@@ -8,7 +8,8 @@ from itertools import product
 import numpy as np
 
 from detectors.detector import Detector
-from detectors.view import FramePair, ViewMapper
+from detectors.picture import FramePair
+from detectors.view import ViewMapper
 from models.datasets import Still, read_pair
 from models.evaluation.faults import Fault, spoil
 from models.scoring import average_precision

@@ -8,9 +8,9 @@ from calibration.homography import Size
 from detectors.boxes import Detections
 from detectors.detector import DEFAULT_THRESHOLD, Detector
 from detectors.foreground.weighting import favour_moving
+from detectors.picture import FramePair
 from detectors.tracking.tracker import WEAK_SCORE, Tracker
 from detectors.tracking.tracks import Scene
-from detectors.view import FramePair
 from service.config.site import CameraSettings
 from service.pipeline import Analysis, Pipeline
 
@@ -39,7 +39,7 @@ class Ladder:
 
     def __init__(self, settings: CameraSettings, detector: Detector, live: Pipeline) -> None:
         self._detector = detector
-        self._tracker = Tracker()
+        self._tracker = Tracker(settings.carry)
         self._live = live
         self._live_foreground = Pipeline(
             settings.model_copy(update={"foreground": True, "behaviour": False}), detector
@@ -50,12 +50,12 @@ class Ladder:
         view = live.view
         found = self._detector.search(view)
         plausible = self._live.ground.prune(found, view.size_wh)
-        self._tracker.predict(view.time_s, view.size_wh)
-        tracked = self._tracker.update(plausible[plausible.scores >= WEAK_SCORE])
+        self._tracker.predict(view.time_s, view.size_wh, live.movement.camera)
+        tracked = self._tracker.update(plausible[plausible.scores >= WEAK_SCORE], view)
         steps = {
             Step.DETECTOR: found,
             Step.GROUND: plausible,
-            Step.FOREGROUND: favour_moving(plausible, live.motion_masks, view.size_wh),
+            Step.FOREGROUND: favour_moving(plausible, live.movement.masks.values(), view.size_wh),
             Step.TRACKING: _boxes_of(tracked),
             Step.LIVE: _boxes_of(live.scene),
             Step.LIVE_FOREGROUND: _boxes_of(self._live_foreground.step(pair).scene),

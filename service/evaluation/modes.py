@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-from detectors.view import FramePair, View
+from detectors.picture import FramePair
+from detectors.view import View
 from service.config.site import SENSOR_WORDS, Sensor
 
 Mode = Literal["rgb", "thermal", "both"]

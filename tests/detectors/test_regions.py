@@ -4,19 +4,18 @@ from hypothesis import strategies as st
 
 from detectors.cnn.packing import pack
 from detectors.regions import Region, sweep_tiles
-from detectors.sweep import Sweep
 
 cells = st.integers(1, 30).map(lambda n: 8 * n)
 views = st.tuples(st.integers(16, 1024), st.integers(16, 1024))
 
 
-@given(st.lists(st.tuples(cells, cells), min_size=1, max_size=25))
-def test_packed_tiles_fit_and_never_overlap(sizes):
-    (width, height), corners = pack(sizes)
+@given(st.lists(st.tuples(cells, cells), min_size=1, max_size=25), st.sampled_from([8, 32]))
+def test_packed_tiles_fit_and_never_overlap(sizes, step):
+    (width, height), corners = pack(sizes, step)
     covered = np.zeros((height, width), int)
     for (x, y), (w, h) in zip(corners, sizes, strict=True):
         covered[y : y + h, x : x + w] += 1
-    assert (width % 32, height % 32, covered.max()) == (0, 0, 1)
+    assert (width % step, height % step, covered.max()) == (0, 0, 1)
     assert covered.sum() == sum(w * h for w, h in sizes)
 
 
@@ -28,19 +27,6 @@ def test_the_sweep_covers_the_view_at_every_scale(view_wh):
         for left, top, right, bottom in (map(round, t.box_xyxy) for t in tiles if t.scale == scale):
             covered[top:bottom, left:right] = True
         assert covered.all()
-
-
-@given(st.sampled_from([1, 3, 7, 10, 25]), st.floats(0, 30))
-def test_every_tile_is_swept_in_any_five_seconds(fps, start_s):
-    sweep = Sweep((640, 480), 0.0)
-    given_out = [(n / fps, tile) for n in range(40 * fps) for tile in sweep.due(n / fps)]
-    window = {tile for time_s, tile in given_out if start_s <= time_s < start_s + 5}
-    assert window == set(sweep_tiles((640, 480)))
-
-
-def test_a_long_gap_costs_one_sweep_and_no_more():
-    sweep = Sweep((640, 480), 0.0)
-    assert len(sweep.due(0.0)) == len(sweep.due(3600.0)) == len(sweep_tiles((640, 480)))
 
 
 @given(st.floats(0, 0.9), st.floats(0, 0.9), st.floats(4, 480))

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from detectors.boxes import Detections
 from detectors.tracking.tracker import Tracker
 from tests.builders import VIEW, detections, standing
 
@@ -67,3 +69,46 @@ def test_a_doubtful_figure_counts_only_once_it_moves():
 
     (walker,) = follow(found, 4)[-1].tracks
     assert walker.foot_xy[0] > 400
+
+
+def test_a_weak_box_goes_only_to_a_track_that_no_strong_one_takes():
+    def found(t):
+        person, shadow = standing(100 + 50 * t, 300), standing(103 + 50 * t, 300)
+        return Detections(np.array([shadow, person]), np.array([0.3, 0.8]))
+
+    (track,) = follow(found, 3)[-1].tracks
+    assert track.foot_xy[0] == pytest.approx(100 + 50 * 2.9, abs=0.5)
+    assert track.score == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize("fps", [5, 10, 30])
+@pytest.mark.parametrize("falls_for_s", [0.4, 1.0])
+def test_someone_who_falls_keeps_their_track(fps, falls_for_s):
+    def found(t):
+        angle = np.clip((t - 2) / falls_for_s, 0, 1) ** 2 * np.pi / 2
+        x, (sine, cosine) = 100 + 50 * min(t, 2), (np.sin(angle), np.cos(angle))
+        return detections(
+            (x - 16 * cosine, 300 - 80 * cosine - 28 * sine, x + 16 * cosine + 80 * sine, 300)
+        )
+
+    scenes = follow(found, 4, fps)
+    assert ids(scenes) == {1}
+    assert scenes[-1].tracks[0].box_xyxy == pytest.approx((200, 272, 280, 300), abs=6)
+
+
+@pytest.mark.parametrize(("fps", "speed_px"), [(3, 60), (10, 60), (5, 120), (10, 200)])
+def test_someone_who_turns_about_keeps_their_track(fps, speed_px):
+    def found(t):
+        return detections(standing(560 - speed_px * np.hypot(t - 2, 0.3), 300))
+
+    scenes = follow(found, 4, fps)
+    assert ids(scenes) == {1}
+
+
+def test_what_darts_faster_than_anyone_runs_is_never_reported():
+    assert not ids(follow(lambda t: detections(standing(20 + 400 * t, 300, 40)), 1.5, fps=30))
+
+
+def test_a_track_knows_its_velocity():
+    scenes = follow(lambda t: detections(standing(100 + 60 * t, 300 - 20 * t)), 3)
+    assert scenes[-1].tracks[0].velocity_xy == pytest.approx((60, -20), abs=1)

@@ -4,6 +4,8 @@ import av
 import numpy as np
 import pytest
 
+from detectors.picture import FramePair
+from detectors.view import ViewMapper
 from service.cameras import rtsp
 from service.cameras.recordings import Recording
 from service.config.site import SourceSettings
@@ -29,9 +31,24 @@ def marked(height, width):
 )
 def test_odd_and_large_pictures_keep_their_layout(tmp_path, sensor, size_wh, working_wh):
     (picture,) = pictures(sensor, write_video(tmp_path / "one.mp4", [marked(*size_wh[::-1])]))
-    grey = picture.pixels if sensor == "thermal" else picture.pixels[..., 1]
+    (layer,) = ViewMapper().map(FramePair(0, picture, None)).layers.values()
+    grey = layer.grey((0, 0, *working_wh), working_wh)
     assert (picture.source_size_wh, picture.size_wh) == (size_wh, working_wh)
     assert np.array_equal(grey > 128, marked(*working_wh[::-1]) > 128)
+
+
+@pytest.mark.parametrize("layout", ["yuv420p", "yuvj420p", "yuv444p", "yuv420p10le", "bgr0"])
+def test_a_part_of_a_video_has_the_colours_that_were_filmed(tmp_path, layout):
+    colours = [(0, 0, 0), (255, 255, 255), (200, 40, 40), (40, 200, 40), (40, 40, 200)]
+    colours += [(255, 255, 255)] * 3
+    filmed = np.array([colours], np.uint8).repeat(64, 0).repeat(32, 1)
+    with av.open(str(tmp_path / "bars.mkv"), "w") as container:
+        codec = "mjpeg" if layout == "yuvj420p" else "ffv1"
+        stream = container.add_stream(codec, 10, width=256, height=64, pix_fmt=layout)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(filmed, "rgb24")) + stream.encode())
+    (picture,) = pictures("rgb", tmp_path / "bars.mkv")
+    part = ViewMapper().map(FramePair(0, picture, None)).rgb.crop((64, 16, 160, 48), (12, 4))
+    assert part[2, 2::4].astype(int) == pytest.approx(np.array(colours[2:5]), abs=12)
 
 
 def test_a_phone_recording_is_turned_upright(tmp_path):
