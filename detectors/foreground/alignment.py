@@ -31,6 +31,8 @@ def align(before: Pixels, after: Pixels) -> Matrix | None:
     starts, rough_xy = _grid(before.shape), _rough_shift(before, after)
     stays = (np.minimum(starts + rough_xy, before.shape[::-1] - starts - rough_xy) > EDGE_PX).all(1)
     starts = starts[stays]
+    if len(starts) < LEAST_AGREEING:
+        return None
     ends, found, _ = cv2.calcOpticalFlowPyrLK(
         *_evened(before, after, rough_xy),
         starts,
