@@ -19,9 +19,9 @@ from detectors.view import View
 WORK_CAP_PX = 90_000
 # Someone still, on whom nothing moves, is checked this seldom. Others are checked on every beat.
 STILL_RECHECK_S = 0.9
-# Checked in every frame: a new candidate, unless it scores too low to be confirmed soon, and a
-# runner, who is faster than this in body sizes a second.
-URGENT_SCORE, URGENT_SPEED = 0.42, 1.0
+# Checked in every frame: a new candidate, unless it scores too low to be confirmed soon; a runner,
+# in body sizes a second; and a small walker, who is worth a point of HOTA on the thermal clips.
+URGENT_SCORE, URGENT_SPEED, SMALL_PX = 0.42, 1.0, 48
 # After this long a lost person's place is too uncertain to search; motion will find them.
 SEARCHED_FOR_S = 1.3
 # Extra margins, in person sizes. A track's place is well known; a cut box may be part of someone.
@@ -102,7 +102,9 @@ class Attention:
     def _is_due(self, person: Expectation, movement: Movement) -> bool:
         if not movement.on_the_beat:
             if person.confirmed:
-                return person.speed > URGENT_SPEED and not person.missed_s
+                is_small = size_of(person.box_xyxy) < SMALL_PX
+                least_speed = STILL_SPEED if is_small else URGENT_SPEED
+                return person.speed > least_speed and not person.missed_s
             return not person.settled and person.score >= URGENT_SCORE
         if person.missed_s:
             return person.missed_s < SEARCHED_FOR_S
