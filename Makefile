@@ -25,7 +25,7 @@ check: $(VENV)/installed-check
 benchmark:
 	$(MAKE) VENV=.venv-benchmark .venv-benchmark/installed-benchmark
 	.venv-benchmark/bin/pip install --quiet --no-deps --requirement benchmarks/peers.txt
-	for name in speed service tracking association acf fusion; do \
+	for name in speed service latency tracking association envelope acf fusion; do \
 	    OPENBLAS_NUM_THREADS=1 .venv-benchmark/bin/python -m benchmarks.$$name $(DATA) || exit; \
 	done
 

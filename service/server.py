@@ -22,13 +22,14 @@ from service.errors import InputError
 from service.store.alarms import AlarmStore
 from service.workers.entry import check_detector, check_files
 from service.workers.messages import Assignment
+from service.workers.process import WorkerProcess
 from service.workers.supervisor import Supervisor
 
 TOKEN_VARIABLE = "DUSKWATCH_TOKEN"
 SHIPPED = DetectorSettings()
 
 
-def serve_site(site: Site, data: Path, host: str, port: int) -> None:
+def serve_site(site: Site, data: Path, host: str, port: int, worker: WorkerProcess) -> None:
     model = DetectorSettings(detector=site.detector, provider=site.provider)
     recorded = [settings for settings in site.cameras.values() if settings.files]
     # A bad file, unlike a camera that is down, will not mend itself, so it stops the start.
@@ -39,7 +40,7 @@ def serve_site(site: Site, data: Path, host: str, port: int) -> None:
             if model != SHIPPED:
                 pool.submit(check_detector, model).result()
     assignments = [Assignment(name, each, data) for name, each in site.cameras.items()]
-    serve(assignments, data, host, port, model)
+    serve(assignments, data, host, port, worker, model)
 
 
 def serve(
@@ -47,6 +48,7 @@ def serve(
     data: Path,
     host: str,
     port: int,
+    worker: WorkerProcess,
     model: DetectorSettings = SHIPPED,
     simulated: bool = False,
 ) -> None:
@@ -54,7 +56,7 @@ def serve(
     with _listen(host, port) as listener, _own(data), closing(AlarmStore(data)) as store:
         given_token = os.environ.get(TOKEN_VARIABLE, "").strip()
         access = Access(given_token or stored_token(data / "token"))
-        app = create_app(store, Supervisor(assignments, model, store), access, simulated)
+        app = create_app(store, Supervisor(assignments, model, store, worker), access, simulated)
         address = _address_of(listener)
         if simulated:
             print(f"The dashboard, signed in: {address}/#code={access.issue('link')}", flush=True)

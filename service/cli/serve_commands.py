@@ -1,9 +1,12 @@
 """`serve` and `demo`: the live service."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from service.workers.process import WorkerProcess
 
 DEFAULT_PORT = 8470
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on; 0 takes a free one.")]
@@ -23,14 +26,16 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Watch a site's cameras, and serve the dashboard and the API."""
-    from service.config.reading import read_site
-    from service.server import serve_site
+    with closing(WorkerProcess()) as worker:  # it loads its libraries while this process does
+        from service.config.reading import read_site
+        from service.server import serve_site
 
-    serve_site(read_site(site), data or site.parent / "duskwatch-data", host, port)
+        serve_site(read_site(site), data or site.parent / "duskwatch-data", host, port, worker)
 
 
 def demo(port: Port = DEFAULT_PORT) -> None:
     """Run the whole service on a simulated rail platform."""
-    from service.demo.launch import serve_demo
+    with closing(WorkerProcess()) as worker:
+        from service.demo.launch import serve_demo
 
-    serve_demo(port)
+        serve_demo(port, worker)

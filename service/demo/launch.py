@@ -12,6 +12,7 @@ from service.demo.simulator import live_frames, normal_paths
 from service.demo.station import rails_zone
 from service.server import serve
 from service.workers.messages import Assignment
+from service.workers.process import WorkerProcess
 
 CAMERA = "platform-1"
 
@@ -22,10 +23,10 @@ def demo_settings() -> CameraSettings:
     return CameraSettings.model_validate(dict.fromkeys(SENSORS, "simulator") | guard)
 
 
-def serve_demo(port: int) -> None:
+def serve_demo(port: int, worker: WorkerProcess) -> None:
     with TemporaryDirectory(prefix="duskwatch-demo-") as folder:
         data = Path(folder)
         behaviour = BehaviourScorer(normal_paths())
         learned.save(learned.learned_path(data, CAMERA), GroundLearner(), behaviour)
         assignment = Assignment(CAMERA, demo_settings(), data, [Feed(SENSORS, live_frames)])
-        serve([assignment], data, "127.0.0.1", port, simulated=True)
+        serve([assignment], data, "127.0.0.1", port, worker, simulated=True)

@@ -1,20 +1,9 @@
-"""How processes start and die. It stands alone so that neither loads the other's libraries."""
+"""Checks and endings that run in other processes, so that none loads another's libraries."""
 
 import os
 import threading
-from collections.abc import Sequence
-from multiprocessing.connection import Connection
 
 from service.config.site import CameraSettings, DetectorSettings
-from service.workers.messages import Assignment
-
-
-def start_worker(
-    assignments: Sequence[Assignment], model: DetectorSettings, pipe: Connection
-) -> None:
-    from service.workers.worker import work
-
-    work(assignments, model, pipe)
 
 
 def check_files(settings: CameraSettings) -> None:

@@ -1,7 +1,6 @@
 """Starts the workers, listens to them, and replaces any that dies or hangs."""
 
 import logging
-import multiprocessing
 import os
 import threading
 import time
@@ -14,7 +13,7 @@ from multiprocessing.connection import Connection
 from service.config.site import DetectorSettings
 from service.records import ASSUMED_REGISTERED, CameraStatus, LiveFrame, fault, now
 from service.store.alarms import AlarmStore
-from service.workers.entry import die_with_thread, start_worker
+from service.workers.entry import die_with_thread
 from service.workers.messages import (
     FAULT,
     AllClear,
@@ -24,6 +23,7 @@ from service.workers.messages import (
     FromWorker,
     Report,
 )
+from service.workers.process import WorkerProcess
 from service.workers.recorder import Recorder
 
 # A worker costs some 150 MB before its first camera, so small sites share one.
@@ -37,16 +37,22 @@ log = logging.getLogger(__name__)
 
 
 class Supervisor:
-    """The API process's view of the cameras."""
+    """The API process's view of the cameras. `first` is a worker that has a head start."""
 
     def __init__(
-        self, assignments: Sequence[Assignment], model: DetectorSettings, store: AlarmStore
+        self,
+        assignments: Sequence[Assignment],
+        model: DetectorSettings,
+        store: AlarmStore,
+        first: WorkerProcess,
     ) -> None:
         self._model, self._store, self.recorder = model, store, Recorder(store)
         self._statuses = {assignment.name: assignment.idle_status() for assignment in assignments}
         workers = min(-(-len(assignments) // CAMERAS_PER_WORKER), os.cpu_count() or 1)
         self._threads = [
-            threading.Thread(target=self._supervise, args=(assignments[index::workers],))
+            threading.Thread(
+                target=self._supervise, args=(assignments[index::workers], None if index else first)
+            )
             for index in range(workers)
         ] + [threading.Thread(target=self._keep_store_current)]
         self._pipes: dict[str, Connection] = {}
@@ -97,25 +103,19 @@ class Supervisor:
             if future := self._requests.pop(camera, None):
                 future.set_result(frame)
 
-    def _supervise(self, assignments: Sequence[Assignment]) -> None:
-        spawn = multiprocessing.get_context("spawn")
+    def _supervise(self, assignments: Sequence[Assignment], ready: WorkerProcess | None) -> None:
         while not self._stopping.is_set():
-            pipe, theirs = spawn.Pipe()
+            worker, ready = ready or WorkerProcess(), None
             resumed = [self._resumed(assignment) for assignment in assignments]
-            process = spawn.Process(target=start_worker, args=(resumed, self._model, theirs))
-            process.start()
-            theirs.close()
             with suppress(EOFError, OSError):
-                self._listen(pipe)
+                worker.pipe.send((resumed, self._model))
+                self._listen(worker.pipe)
             with self._sending:
                 for assignment in assignments:
                     self._pipes.pop(assignment.name, None)
-                pipe.close()
             for assignment in assignments:
                 self._answer(assignment.name, None)
-            process.join(STOP_ALLOWANCE_S if self._stopping.is_set() else 0)
-            process.kill()
-            process.join()
+            worker.close(STOP_ALLOWANCE_S if self._stopping.is_set() else 0)
             if not self._stopping.is_set():
                 reason = "The process that watches this camera stopped, and is being restarted."
                 for assignment in assignments:

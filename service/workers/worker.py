@@ -1,7 +1,6 @@
 """A worker process: it owns whole cameras, and lives as long as its pipe to the API process."""
 
 import os
-import signal
 import threading
 import time
 from collections.abc import Sequence
@@ -20,8 +19,6 @@ STATUS_EVERY_S = 0.5
 
 
 def work(assignments: Sequence[Assignment], model: DetectorSettings, pipe: Connection) -> NoReturn:
-    for stop in (signal.SIGINT, signal.SIGTERM):  # the API process stops workers, in good order
-        signal.signal(stop, signal.SIG_IGN)
     threading.excepthook = die_with_thread
     sending = threading.Lock()
 
