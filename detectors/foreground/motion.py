@@ -29,7 +29,10 @@ _JOIN_LIMBS = np.ones((5, 3), np.uint8)
 
 
 class MotionModel:
-    """Running averages of a grey picture, with a threshold that each pixel learns."""
+    """Running averages of a grey picture, with a threshold that each pixel learns.
+
+    `dulled_share` is how much of the picture is near so much change that a person would not show.
+    """
 
     def __init__(self, thumbnail: Pixels, time_s: float) -> None:
         self._slow = thumbnail.astype(np.float32)
@@ -70,8 +73,7 @@ class MotionModel:
             (cv2.min(change, limit), self._restlessness, RESTLESSNESS_S),
         ):
             cv2.accumulateWeighted(source, average, 1 - math.exp(-elapsed_s / time_constant_s))
-        restless = cv2.compare(self._restlessness, DULLED_LEVELS / gain, cv2.CMP_GT)
-        dulled = cv2.dilate(restless | mask, _PERSON)[::4, ::4]
+        dulled = cv2.dilate((self._restlessness > DULLED_LEVELS / gain) | mask, _PERSON)[::4, ::4]
         self.dulled_share = np.count_nonzero(dulled) / dulled.size
         self._mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _JOIN_LIMBS)
         return self._mask
