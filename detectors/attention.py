@@ -27,7 +27,8 @@ SEARCHED_FOR_S = 1.3
 # Extra margins, in person sizes. A track's place is well known; a cut box may be part of someone.
 TRACK_SLACK, CANDIDATE_SLACK, CUT_SLACK = -0.1, 0.12, 0.35
 # A candidate is seen from further back, where a pair of legs turns out to be a whole person, and
-# then from nearer. A person shows at every scale, and a lamp at few.
+# then from nearer. A person shows at every scale, and a lamp at few. The least size keeps
+# those scales apart for the smallest.
 CANDIDATE_ZOOMS, LEAST_CANDIDATE_PX = (1.4, 0.75, 1.0), 28
 # A lost track drifts from its prediction; a candidate, with no velocity yet, may walk anywhere.
 SLACK_PER_MISSED_S, CANDIDATE_SLACK_PER_S = 0.3, 0.8

@@ -73,7 +73,8 @@ class MotionModel:
             (cv2.min(change, limit), self._restlessness, RESTLESSNESS_S),
         ):
             cv2.accumulateWeighted(source, average, 1 - math.exp(-elapsed_s / time_constant_s))
-        dulled = cv2.dilate((self._restlessness > DULLED_LEVELS / gain) | mask, _PERSON)[::4, ::4]
+        busy = np.maximum(self._restlessness > DULLED_LEVELS / gain, mask)
+        dulled = cv2.dilate(busy, _PERSON)[::4, ::4]
         self.dulled_share = np.count_nonzero(dulled) / dulled.size
         self._mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _JOIN_LIMBS)
         return self._mask
