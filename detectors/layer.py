@@ -9,7 +9,7 @@ import numpy as np
 from calibration.homography import Matrix, Size, scaling
 from detectors.boxes import Box
 from detectors.picture import Picture
-from detectors.pixels import Levels, Pixels, cut_out, warp
+from detectors.pixels import Levels, Pixels, warp
 
 # Motion and levels are measured on a copy this wide, where a 16 px person is still 4 px tall.
 THUMBNAIL_PX = 160
@@ -71,27 +71,26 @@ class Layer:
 
     def crop(self, box_xyxy: Box, size_wh: Size, smooth: bool = True) -> Pixels:
         """A part of the view at the given size, RGB or grey, with its levels stretched."""
-        pixels = self._cut(box_xyxy, size_wh, smooth)
-        if self._picture.chroma:
-            box = self._unit(box_xyxy)
-            chroma = [
-                cut_out(plane, box, size_wh, False, NO_TINT) for plane in self._picture.chroma
-            ]
-            pixels = _to_rgb(pixels, chroma)
-        return cv2.LUT(pixels, self.levels.table)
+        pixels, chroma = self._picture.pixels, self._picture.chroma
+        part = warp(pixels, self._to_crop(pixels, box_xyxy, size_wh), size_wh, smooth)
+        if chroma:
+            matrix = self._to_crop(chroma[0], box_xyxy, size_wh)
+            part = _to_rgb(part, [warp(plane, matrix, size_wh, False, NO_TINT) for plane in chroma])
+        return cv2.LUT(part, self.levels.table)
 
     def grey(self, box_xyxy: Box, size_wh: Size) -> Pixels:
         """The same in grey, which spares the colour planes."""
-        return cv2.LUT(_to_grey(self._cut(box_xyxy, size_wh)), self.levels.table)
+        pixels = self._picture.pixels
+        part = warp(pixels, self._to_crop(pixels, box_xyxy, size_wh), size_wh)
+        return cv2.LUT(_to_grey(part), self.levels.table)
 
     @cached_property
     def thumbnail(self) -> Pixels:
         """The whole view, small and grey, at the sensor's own levels."""
         if self._between_units is None:
             return self._grey
-        width, height = size_wh = fit_within(self._view_wh, THUMBNAIL_PX)
-        matrix = scaling(width, height) @ self._between_units @ scaling(1 / width, 1 / height)
-        return warp(self._grey, matrix, size_wh)
+        size_wh = fit_within(self._view_wh, THUMBNAIL_PX)
+        return warp(self._grey, _between_pixels(self._between_units, size_wh), size_wh)
 
     @cached_property
     def _small(self) -> Pixels:
@@ -108,19 +107,15 @@ class Layer:
         size_wh = self._small.shape[::-1]
         return _to_rgb(self._small, [cv2.resize(plane, size_wh) for plane in self._picture.chroma])
 
-    def _unit(self, box_xyxy: Box) -> Box:
-        (left, top, right, bottom), (width, height) = box_xyxy, self._view_wh
-        return left / width, top / height, right / width, bottom / height
-
-    def _cut(self, box_xyxy: Box, size_wh: Size, smooth: bool = True) -> Pixels:
-        left, top, right, bottom = box = self._unit(box_xyxy)
-        if self._between_units is None:
-            return cut_out(self._picture.pixels, box, size_wh, smooth)
+    def _to_crop(self, plane: Pixels, box_xyxy: Box, size_wh: Size) -> Matrix:
+        """From the pixels of one of the picture's planes to those of a crop."""
+        (left, top, right, bottom), (height, width) = box_xyxy, plane.shape[:2]
         x, y = size_wh[0] / (right - left), size_wh[1] / (bottom - top)
-        to_crop = np.array([[x, 0, -left * x], [0, y, -top * y], [0, 0, 1]])
-        width, height = self._picture.source_size_wh
-        matrix = to_crop @ self._between_units @ scaling(1 / width, 1 / height)
-        return warp(self._picture.pixels, matrix, size_wh)
+        across, down = x * self._view_wh[0] / width, y * self._view_wh[1] / height
+        matrix: Matrix = np.array((across, 0, -left * x, 0, down, -top * y, 0, 0, 1)).reshape(3, 3)
+        if self._between_units is None:
+            return matrix
+        return matrix @ _between_pixels(self._between_units, (width, height))
 
 
 @lru_cache(64)
@@ -135,6 +130,11 @@ def thumbnail_cells(box_xyxy: Box, view_wh: Size) -> tuple[slice, slice]:
     shrink = THUMBNAIL_PX / max(view_wh)
     left, top, right, bottom = [round(edge * shrink) if edge > 0 else 0 for edge in box_xyxy]
     return slice(top, bottom), slice(left, right)
+
+
+def _between_pixels(between_units: Matrix, size_wh: Size) -> Matrix:
+    width, height = size_wh
+    return scaling(width, height) @ between_units @ scaling(1 / width, 1 / height)
 
 
 def _to_grey(pixels: Pixels) -> Pixels:

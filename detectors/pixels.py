@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.homography import Matrix, Size
-from detectors.boxes import Box
 
 Pixels = NDArray[Any]
 
@@ -23,7 +22,6 @@ COLOUR_MEAN, LEAST_GAMMA = 100, 0.45
 # Bilinear sampling aliases when it shrinks a picture further than this.
 OVERSAMPLE_BELOW = 0.55
 
-_FROM_TARGET = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _LEVELS = np.arange(256)
 _CENTRES_TO_EDGES = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
 _EDGES_TO_CENTRES = {n: np.array([[n, 0, -0.5], [0, n, -0.5], [0, 0, 1]]) for n in (1, 2)}
@@ -71,29 +69,16 @@ class Levels:
         return stretched
 
 
-def warp(picture: Pixels, matrix: Matrix, size_wh: Size) -> Pixels:
-    """Map a picture by a homography on pixel edges. What lies outside the picture is zero."""
-    (a, b, _), (c, d, _), (e, f, g) = matrix.tolist()
-    factor = 2 if math.sqrt(abs(a * d - b * c)) < OVERSAMPLE_BELOW * abs(g) else 1
-    on_centres = _EDGES_TO_CENTRES[factor] @ matrix @ _CENTRES_TO_EDGES
-    size = (size_wh[0] * factor, size_wh[1] * factor)
-    if (e, f, g) == (0, 0, 1):
-        warped = cv2.warpAffine(picture, on_centres[:2], size)
-    else:
-        warped = cv2.warpPerspective(picture, on_centres, size)
-    return cv2.resize(warped, size_wh, interpolation=cv2.INTER_AREA) if factor > 1 else warped
-
-
-def cut_out(
-    plane: Pixels, unit_box: Box, size_wh: Size, smooth: bool = True, outside: int = 0
+def warp(
+    picture: Pixels, matrix: Matrix, size_wh: Size, smooth: bool = True, outside: int = 0
 ) -> Pixels:
-    """A part of a picture, given in shares of its sides. Unless `smooth`, it may alias."""
-    left, top, right, bottom = unit_box
-    height, width = plane.shape[:2]
-    step_x, step_y = (right - left) * width / size_wh[0], (bottom - top) * height / size_wh[1]
-    if smooth and step_x * step_y * OVERSAMPLE_BELOW**2 > 1:
-        doubled = cut_out(plane, unit_box, (2 * size_wh[0], 2 * size_wh[1]), smooth=False)
-        return cv2.resize(doubled, size_wh, interpolation=cv2.INTER_AREA)
-    x, y = left * width + (step_x - 1) / 2, top * height + (step_y - 1) / 2
-    to_plane = np.array((step_x, 0, x, 0, step_y, y)).reshape(2, 3)
-    return cv2.warpAffine(plane, to_plane, size_wh, None, _FROM_TARGET, borderValue=(outside,) * 3)
+    """Map a picture by a homography on pixel edges. Unless `smooth`, shrinking may alias."""
+    (a, b, _), (c, d, _), (e, f, g) = matrix.tolist()
+    factor = 2 if smooth and math.sqrt(abs(a * d - b * c)) < OVERSAMPLE_BELOW * abs(g) else 1
+    on_centres = _EDGES_TO_CENTRES[factor].dot(matrix).dot(_CENTRES_TO_EDGES)
+    size, border = (size_wh[0] * factor, size_wh[1] * factor), (outside,) * 3
+    if (e, f, g) == (0, 0, 1):
+        warped = cv2.warpAffine(picture, on_centres[:2], size, borderValue=border)
+    else:
+        warped = cv2.warpPerspective(picture, on_centres, size, borderValue=border)
+    return cv2.resize(warped, size_wh, interpolation=cv2.INTER_AREA) if factor > 1 else warped

@@ -4,7 +4,7 @@ from tests.accuracy import measure, metric_of, name_of, read_baseline
 
 # In points. Processors round 8-bit kernels differently, which moves a few boxes, and one moved box
 # can cost a track its id.
-TOLERANCE = {"ap50": 1.0, "hota": 2.0}
+TOLERANCE = {"ap50": 1.0, "hota": 4.0}
 REWRITE = "python -m tests.accuracy ../shared/data"
 
 

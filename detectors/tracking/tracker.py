@@ -50,7 +50,7 @@ class Tracker:
         for followed in self._followed:
             followed.predict(time_s, camera)
         if camera is None:  # else it may turn back to them
-            self._followed = [f for f in self._followed if self._is_in_view(f.box_xyxy)]
+            self._followed = [f for f in self._followed if not self._has_left(f)]
         return [
             Expectation(
                 f.box_xyxy,
@@ -141,11 +141,13 @@ class Tracker:
                 candidate.identity.id = next(self._ids)
 
     def _shows(self, followed: Followed) -> bool:
-        if not followed.identity.id or not followed.is_lost:
-            return bool(followed.identity.id) and self._is_in_view(followed.box_xyxy, 1e-3)
+        if not followed.identity.id:
+            return False
+        if not followed.is_lost:
+            return self._share_in_view(followed.box_xyxy) > 0
         hidden = followed.covered_share > HIDDEN_SHARE and followed.hits >= ESTABLISHED_HITS
         allowed_s = REPORTED_HIDDEN_S if hidden else REPORTED_MISSED_S
-        return self._time_s - followed.missed_s <= allowed_s and self._is_in_view(followed.box_xyxy)
+        return self._time_s - followed.missed_s <= allowed_s and not self._has_left(followed)
 
     def _report(self, followed: Followed) -> Track:
         (left, top, right, bottom), (width, height) = followed.box_xyxy, self._size_wh
@@ -157,10 +159,13 @@ class Tracker:
         velocity_xy = followed.filter.foot_velocity_xy
         return Track(followed.identity.id, box, followed.score, unseen_s, came_from_xy, velocity_xy)
 
-    def _is_in_view(self, box_xyxy: Box, share: float | None = None) -> bool:
+    def _has_left(self, followed: Followed) -> bool:
+        return self._share_in_view(followed.box_xyxy) < LEFT_VIEW_SHARE
+
+    def _share_in_view(self, box_xyxy: Box) -> float:
         (left, top, right, bottom), (width, height) = box_xyxy, self._size_wh
         if left >= 0 and top >= 0 and right <= width and bottom <= height:
-            return True
+            return 1.0
         across = max(min(right, width) - max(left, 0), 0)
         down = max(min(bottom, height) - max(top, 0), 0)
-        return across * down >= (share or LEFT_VIEW_SHARE) * (right - left) * (bottom - top)
+        return across * down / ((right - left) * (bottom - top))
