@@ -1,6 +1,5 @@
 """Real people who come into the guarded right half of an empty view, one at a time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from numpy.random import Generator
@@ -30,9 +29,6 @@ class Visit:
         inside = [figure.box[0] + figure.box[2] >= stage.size_wh[0] for figure in path]
         pause = round((HOLD_S + random.uniform(0.7, 1.5)) * FPS)
         return cls([[figure] for figure in path] + [[]] * pause, inside.index(True))
-
-
-Arrival = Callable[[Stage, Generator], Visit]
 
 
 def walking_in(stage: Stage, random: Generator) -> Visit:
