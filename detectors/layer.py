@@ -96,7 +96,7 @@ class Layer:
     def _small(self) -> Pixels:
         return cv2.resize(self._picture.pixels, fit_within(self._view_wh, THUMBNAIL_PX))
 
-    @property
+    @cached_property
     def _grey(self) -> Pixels:
         return _to_grey(self._small)
 

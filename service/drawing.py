@@ -10,17 +10,13 @@ from calibration.homography import Size
 from detectors.layer import Layer, fit_within
 from detectors.pixels import Pixels
 from detectors.view import View
-from service.config.site import Sensor
+from service.config.site import SENSORS, Sensor
 from service.pipeline import Analysis
 
 SIDE_PX = 640
 JPEG_QUALITY = 82
 # Blue, green, red.
 ZONE, PERSON, ALARMING, TEXT = (40, 190, 255), (170, 220, 60), (70, 60, 255), (255, 255, 255)
-
-
-def layers_of(view: View) -> dict[Sensor, Layer | None]:
-    return {"rgb": view.rgb, "thermal": view.thermal}
 
 
 def panel_size(view: View) -> Size:
@@ -43,7 +39,7 @@ def annotate(analysis: Analysis, sensors: Collection[Sensor], zones: Iterable[Zo
     """The sensors side by side, with zones and tracks."""
     view, scene = analysis.view, analysis.scene
     size_wh = panel_size(view)
-    panels = [panel(view, layer) for name, layer in layers_of(view).items() if name in sensors]
+    panels = [panel(view, view.layers.get(sensor)) for sensor in SENSORS if sensor in sensors]
     outlines = {
         z.name: (np.array(z.corners) * np.subtract(size_wh, 1)).astype(np.int32) for z in zones
     }

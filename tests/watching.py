@@ -86,7 +86,7 @@ def watch(detector, sensor, pictures, times_s=None, history=(), fps=FPS):
 def ids_on(scene, people_xyxy):
     """For each person, the id of the track that is on them, or None. No track counts twice."""
     people = np.array(list(people_xyxy), float).reshape(-1, 4)
-    tracks = np.array([track.box_xyxy for track in scene.tracks], float).reshape(-1, 4)
+    tracks = scene.boxes_xyxy
     offsets, sizes = people[:, None] - tracks, lengths(people)[:, None]
     distances = np.linalg.norm(offsets[..., :2] + offsets[..., 2:], axis=2) / 2 / sizes
     alike = np.abs(np.log(lengths(tracks).clip(1) / sizes)) < np.log(SIZE_RATIO)

@@ -58,13 +58,17 @@ class Followed:
         self.box_xyxy = self.last_box_xyxy = box_xyxy
         self.score, self.hits = score, 1
         self.started_s = self.seen_s = time_s
-        self.missed_s, self.is_lost = math.inf, False
+        self.missed_s = math.inf
         self.came_from_xy: Point = foot_of(box_xyxy)
         self.covered_share = 0.0
         self._origin_xy, self._has_walked = self.came_from_xy, False
         self._detected_s, self._last_score = time_s, score
         self._portrait: Portrait | None = None
         self.met_s: dict[int, float] = {}
+
+    @property
+    def is_lost(self) -> bool:
+        return self.missed_s < math.inf
 
     @property
     def speed(self) -> float:
@@ -92,7 +96,7 @@ class Followed:
         self._has_walked |= math.dist(foot_of(self.box_xyxy), self._origin_xy) > self.filter.size_px
         self._detected_s, self._last_score = time_s, score
         self.score += (score - self.score) / min(self.hits, SCORE_MEMORY_HITS)
-        self.seen_s, self.missed_s, self.is_lost = time_s, math.inf, False
+        self.seen_s, self.missed_s = time_s, math.inf
 
     def hold_if_unchanged(self, view: View) -> None:
         """After a look for them: renew the portrait of someone still, or let it vouch for them."""
@@ -106,7 +110,7 @@ class Followed:
         elif portrait and now - self._detected_s < VOUCHES_FOR_S and portrait.is_unchanged(view):
             self.filter = BoxFilter(portrait.box_xyxy, now)
             self.box_xyxy, self.score = portrait.box_xyxy, max(self.score, SURE_WALKED_SCORE)
-            self.seen_s, self.missed_s, self.is_lost = now, math.inf, False
+            self.seen_s, self.missed_s = now, math.inf
 
     def correct(self, box_xyxy: Box, doubt: float, time_s: float) -> None:
         self.filter.update(box_xyxy, doubt)
@@ -114,7 +118,7 @@ class Followed:
 
     def miss(self, time_s: float) -> None:
         self.filter.advance(time_s, self.is_lost)
-        self.missed_s, self.is_lost = min(self.missed_s, time_s), True
+        self.missed_s = min(self.missed_s, time_s)
 
     def is_proven(self) -> bool:
         lasted_s, size_px, speed = self.seen_s - self.started_s, self.filter.size_px, self.speed

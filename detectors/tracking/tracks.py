@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from calibration.homography import Size
-from detectors.boxes import Box
+from detectors.boxes import Box, Floats
 
 Point = tuple[float, float]
 # What moves a box between detections: the filter alone, or one of two ways to follow its pixels.
@@ -71,6 +73,10 @@ class Scene:
     @property
     def seen(self) -> list[Track]:
         return [track for track in self.tracks if track.unseen_s == 0]
+
+    @property
+    def boxes_xyxy(self) -> Floats:
+        return np.array([track.box_xyxy for track in self.tracks], float).reshape(-1, 4)
 
     def normalised(self, point_xy: Point) -> Point:
         return normalised(point_xy, self.size_wh)

@@ -65,5 +65,4 @@ class Ladder:
 
 
 def _boxes_of(scene: Scene) -> Detections:
-    boxes = np.reshape([track.box_xyxy for track in scene.tracks], (-1, 4))
-    return Detections(boxes, np.array([track.score for track in scene.tracks]))
+    return Detections(scene.boxes_xyxy, np.array([track.score for track in scene.tracks]))

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alarms.rules import IntrusionRule
-from calibration.homography import Size
-from detectors.boxes import Floats
 from detectors.detector import Detector
-from detectors.tracking.tracks import Scene
 from models.datasets.mot import Identified
 from models.evaluation.events import (
     AlarmFigures,
@@ -55,7 +52,8 @@ class LiveTrial:
         size_wh, labels = frame.size_wh, frame.labels
         if self._has_ids:
             ids = np.array([track.id for track in analysis.scene.tracks], int)
-            self._overlaps.add(frame.truth, Identified(ids, _boxes(analysis.scene, size_wh)))
+            boxes = analysis.scene.boxes_xyxy / (analysis.scene.size_wh * 2) * (size_wh * 2)
+            self._overlaps.add(frame.truth, Identified(ids, boxes))
         people = frame.truth.ids.tolist() if frame.truth and self._has_ids else None
         self._events.add(labels.people_xyxy, people, self._time_s, size_wh)
         self._unjudged.add(labels.ignored_xyxy.clip(0, size_wh * 2), None, self._time_s, size_wh)
@@ -84,9 +82,3 @@ def tracking_row(scores: Sequence[LiveScore]) -> TrackingRow:
         tracks=measure_tracks(counts) if counts else None,
         alarms=join_alarms([score.alarms for score in scores]),
     )
-
-
-def _boxes(scene: Scene, size_wh: Size) -> Floats:
-    boxes = [scene.normalised_box(track.box_xyxy) for track in scene.tracks]
-    scaled: Floats = np.reshape(boxes, (-1, 4)) * np.tile(size_wh, 2)
-    return scaled

@@ -15,6 +15,7 @@ from detectors.detector import Detector
 from detectors.ground import GroundLearner
 from service import drawing, learned
 from service.cameras.live import LiveCamera, feeds_of
+from service.config.site import SENSORS
 from service.pipeline import Analysis, Pipeline
 from service.records import BehaviourStatus, LiveFrame, LiveTrack, alarm_for, now
 from service.workers.faults import FRESH_S, FaultWatch
@@ -122,8 +123,8 @@ def _encode(analysis: Analysis, ground: GroundLearner) -> LiveFrame:
     view, scene = analysis.view, analysis.scene
     pictures = {
         sensor: base64.b64encode(drawing.jpeg(drawing.panel(view, layer))).decode()
-        for sensor, layer in drawing.layers_of(view).items()
-        if layer
+        for sensor in SENSORS
+        if (layer := view.layers.get(sensor))
     }
     tracks = [
         LiveTrack.of(track, scene, track.id in analysis.alarming, ground.placement(track, scene))

@@ -9,8 +9,7 @@ from detectors.boxes import iou
 from service.config.site import CameraSettings
 from service.replay import replay
 from tests.running import guarding
-
-WHOLE_VIEW = [(0, 0), (1, 0), (1, 1), (0, 1)]
+from tests.watching import WHOLE_VIEW
 
 
 @pytest.fixture
